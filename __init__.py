@@ -1,0 +1,1 @@
+"""Multi-objective architecture search for people with labelled images."""

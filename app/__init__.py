@@ -1,0 +1,1 @@
+"""The command line, the dashboard's entry, and what pages share."""

@@ -1,0 +1,1 @@
+"""Fronts, choosing, inspecting and predicting."""

@@ -1,0 +1,1 @@
+"""Settings, methods, the coordinator and its workers."""

@@ -1,0 +1,1 @@
+"""Search spaces: genome to design to network."""

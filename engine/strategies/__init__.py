@@ -1,0 +1,1 @@
+"""Search strategies: ask and tell, on numbers alone."""
