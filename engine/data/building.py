@@ -1,0 +1,157 @@
+"""From a collection to a data set's files: decode, check, split and write."""
+
+import hashlib
+import json
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from paretoscope.engine.data.collection import Collection
+from paretoscope.engine.data.crop import Crop
+from paretoscope.engine.data.dividing import Division, divide, units_of
+from paretoscope.engine.data.framing import frame
+from paretoscope.engine.data.info import FORMAT, SPLITS, DataInfo, Depth, Reading
+from paretoscope.engine.data.labelling import Labelling, label_images, label_masks
+from paretoscope.engine.data.looking import Looks, look
+from paretoscope.engine.data.options import DataOptions
+from paretoscope.engine.data.splits import TEST, TRAIN, Numbers
+from paretoscope.engine.data.staging import Record, Stage, stage
+from paretoscope.engine.data.writing import Written, write_pixels
+from paretoscope.engine.progress import Progress
+
+
+def build(
+    collection: Collection,
+    folder: Path,
+    options: DataOptions,
+    like: DataInfo | None,
+    progress: Progress,
+) -> DataInfo:
+    """Write a data set's arrays into `folder` and describe it. With `like`, all of it is test."""
+    staged, labelling, crop = _read(collection, folder, options, like, progress)
+    records = staged.records
+    looks = look(staged, progress)
+    copies = np.zeros((0, 2), np.int64)
+    if like:
+        division = Division(np.full(len(records), TEST), units_of(records, copies, options), [])
+        reading, channels = like.reading, like.channels
+    else:
+        division = divide(records, labelling, copies, options)
+        training = np.flatnonzero(division.splits == TRAIN)
+        reading = _reading(records, training, looks, labelling, crop)
+        channels = 1 if looks.grey[training].all() else 3
+    splits = division.splits
+    written = write_pixels(staged, labelling, splits, reading, channels, folder, progress)
+    staged.path.unlink()
+
+    kept = np.flatnonzero(splits >= 0)
+    columns, index_digest = _write_index(records, kept, labelling, division, written, crop, folder)
+    counts = {name: _counts(labelling, written, splits == n) for n, name in enumerate(SPLITS)}
+    described = [FORMAT, labelling.classes, reading.model_dump(mode="json"), like and like.id]
+    digest = hashlib.sha256(written.digest + index_digest + json.dumps(described).encode())
+    by_area = sorted({records[i].file_size for i in kept}, key=lambda s: (s[0] * s[1], s))
+    sizes = written.sizes[splits == (TEST if like else TRAIN)]
+    return DataInfo(
+        id=digest.hexdigest()[:16],
+        name="",
+        task=collection.task,
+        classes=labelling.classes,
+        counts=_counts(labelling, written, splits >= 0),
+        splits={name: int((splits == n).sum()) for n, name in enumerate(SPLITS)},
+        channels=channels,
+        size=sizes[np.argsort(sizes.prod(axis=1), kind="stable")[len(sizes) // 2]].tolist(),
+        mean=like.mean if like else written.mean,
+        std=like.std if like else written.std,
+        findings=(*collection.findings, *division.findings),
+        reading=reading,
+        split_counts=counts,
+        file_sizes=(by_area[0], by_area[-1]),
+        columns=columns,
+        grouping=collection.grouping,
+        proposed_groupings=tuple(collection.proposed_groupings),
+        options=options,
+        credit=collection.credit,
+    )
+
+
+def _read(
+    collection: Collection,
+    folder: Path,
+    options: DataOptions,
+    like: DataInfo | None,
+    progress: Progress,
+) -> tuple[Stage, Labelling, Crop | None]:
+    if collection.task == "classify":  # First, so that a fault in the classes costs no decoding.
+        classes, numbers = label_images(collection, options, like)
+    if like:
+        crop, size = like.reading.crop, like.size if like.task == "classify" else None
+    else:
+        crop, size = frame(collection, options)
+    staged = stage(collection, folder, crop, size, options, progress)
+    if collection.task == "segment":
+        return staged, label_masks(collection, staged.records, options, like), crop
+    labels = np.array([numbers[record.item.label] for record in staged.records], np.int64)
+    return staged, Labelling(classes, {"labels": numbers}, labels), crop
+
+
+def _reading(
+    records: list[Record], training: Numbers, looks: Looks, labelling: Labelling, crop: Crop | None
+) -> Reading:
+    depths = np.array([records[i].depth for i in training])
+    tally: Counter[Depth] = Counter(depths.tolist())
+    ranges: dict[Depth, tuple[float, float]] = {"8-bit": (0, 255)}
+    for depth in tally.keys() - {"8-bit"}:
+        these = training[depths == depth]
+        ranges[depth] = float(looks.low[these].min()), float(looks.high[these].max())
+    scales = sorted(size for i in training if (size := records[i].pixel_size))
+    return Reading(
+        depth=tally.most_common(1)[0][0],
+        ranges=dict(sorted(ranges.items())),
+        crop=crop,
+        pixel_size=scales[len(scales) // 2] if scales else None,
+        **labelling.reading,
+    )
+
+
+def _counts(
+    labelling: Labelling, written: Written, which: np.typing.NDArray[np.bool_]
+) -> tuple[int, ...]:
+    if labelling.lookups:
+        return tuple(written.areas[which].sum(axis=0).tolist())
+    return tuple(np.bincount(labelling.labels[which], minlength=len(labelling.classes)).tolist())
+
+
+def _write_index(
+    records: list[Record],
+    kept: Numbers,
+    labelling: Labelling,
+    division: Division,
+    written: Written,
+    crop: Crop | None,
+    folder: Path,
+) -> tuple[tuple[str, ...], bytes]:
+    """Write all that is not pixels. Gives the columns' names, and a digest of what was written."""
+    chosen = [records[i] for i in kept]
+    names = dict.fromkeys(name for record in chosen for name in record.item.cells)
+    columns = {name: [record.item.cells.get(name, "") for record in chosen] for name in names}
+    text = json.dumps({"names": [record.name for record in chosen], "columns": columns}).encode()
+    (folder / "text.json").write_bytes(text)
+
+    def micrometres_across(record: Record) -> float:
+        across = (
+            crop.window(record.file_size, record.name)[1] if crop else slice(0, record.file_size[1])
+        )
+        return float((across.stop - across.start) * (record.pixel_size or 0))
+
+    index = {
+        "sizes": written.sizes[kept],
+        "labels": labelling.labels if labelling.lookups else labelling.labels[kept],
+        "groups": np.unique(division.units[kept], return_inverse=True)[1].astype(np.int64),
+        "splits": division.splits[kept].astype(np.int8),
+        "pixel_sizes": np.array([micrometres_across(r) for r in chosen]) / written.sizes[kept, 1],
+    }
+    np.savez(folder / "index.npz", allow_pickle=False, **index)
+    return tuple(columns), hashlib.sha256(
+        b"".join([text, *(a.tobytes() for a in index.values())])
+    ).digest()

@@ -1,0 +1,153 @@
+"""Which split each image goes to: the user's own splits, then ours for what is still open."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from paretoscope.engine.data.info import SPLITS, Finding, counted, note, some, warning
+from paretoscope.engine.data.labelling import Labelling
+from paretoscope.engine.data.options import DataOptions
+from paretoscope.engine.data.splits import (
+    OPEN,
+    TEST,
+    TRAIN,
+    VAL,
+    Numbers,
+    linked,
+    split_by_area,
+    split_by_class,
+)
+from paretoscope.engine.data.staging import Record
+from paretoscope.engine.errors import UserError
+
+DROPPED = -2
+
+
+@dataclass
+class Division:
+    splits: Numbers
+    """A record's place in `SPLITS`, or `DROPPED`."""
+    units: Numbers
+    findings: list[Finding]
+
+
+def divide(
+    records: list[Record], labelling: Labelling, copies: Numbers, options: DataOptions
+) -> Division:
+    """`copies` are pairs of records that show the same picture."""
+    names = [record.name for record in records]
+    splits = np.array([SPLITS.index(r.item.split) if r.item.split else OPEN for r in records])
+    division = Division(splits, units_of(records, copies, options), [])
+    _drop_leaked_copies(division, linked([], copies, len(records)), names)
+    _report_shared_groups(division, names)
+    _follow_given(division)
+    moved = _move(division, names, options)
+    make = [split for split in (VAL, TEST) if not ((splits == split) & ~moved).any()]
+    pool = np.flatnonzero(np.isin(splits, (OPEN, TRAIN)) & ~moved)
+    splits[pool] = TRAIN
+    if make and len(pool):
+        if len(np.unique(division.units[pool])) == 1 and not (splits == VAL).any():
+            _give_up_groups(division, copies, options)
+        if labelling.lookups:
+            made = split_by_area(
+                labelling.areas[pool], division.units[pool], make, options.split_seed
+            )
+        else:
+            made = split_by_class(
+                labelling.labels[pool], division.units[pool], make, options.split_seed
+            )
+        splits[pool] = made
+    for split, purpose in ((TRAIN, "train on"), (VAL, "compare networks on (the val split)")):
+        if not (splits == split).any():
+            raise UserError(
+                f"There are no images left to {purpose}. A class needs at least two different "
+                "images, of different patients or specimens, outside the test split."
+            )
+    return division
+
+
+def units_of(records: list[Record], copies: Numbers, options: DataOptions) -> Numbers:
+    """A number a record, shared by those that must stay in one split."""
+    if options.group_column == "none":
+        return linked([], copies, len(records))
+    keys = [
+        [record.item.group for record in records],
+        [record.patient for record in records],
+        [record.item.name if record.name != record.item.name else None for record in records],
+    ]
+    return linked([column for column in keys if any(column)], copies, len(records))
+
+
+def _drop_leaked_copies(division: Division, pictures: Numbers, names: list[str]) -> None:
+    """Of copies in several given splits, only those in the most held-out one stay."""
+    splits = division.splits
+    latest = np.full(pictures.max() + 1, OPEN)
+    np.maximum.at(latest, pictures, splits)
+    for split, role in ((TRAIN, "training"), (VAL, "validation")):
+        leaked = np.flatnonzero((splits == split) & (latest[pictures] > split))
+        if len(leaked):
+            splits[leaked] = DROPPED
+            division.findings.append(
+                warning(
+                    f"Took {counted(len(leaked), 'image')} out of {role} for being a copy of a "
+                    f"held-out image: {some([names[i] for i in leaked])}."
+                )
+            )
+
+
+def _report_shared_groups(division: Division, names: list[str]) -> None:
+    splits, units = division.splits, division.units
+    shared = np.flatnonzero((splits > TRAIN) & np.isin(units, units[splits == TRAIN]))
+    if len(shared):
+        division.findings.append(
+            warning(
+                f"Your splits were kept, but {counted(len(shared), 'held-out image')} share a "
+                "patient or specimen with training images, so scores may be too good: "
+                f"{some([names[i] for i in shared])}."
+            )
+        )
+
+
+def _follow_given(division: Division) -> None:
+    """An image with no split goes where the rest of its group was put."""
+    given = np.full(division.units.max() + 1, OPEN)
+    np.maximum.at(given, division.units, division.splits)
+    np.copyto(division.splits, given[division.units], where=division.splits == OPEN)
+
+
+def _move(
+    division: Division, names: list[str], options: DataOptions
+) -> np.typing.NDArray[np.bool_]:
+    moved = np.zeros(len(names), bool)
+    places = {name: i for i, name in enumerate(names)} if options.move else {}
+    for pattern, split in options.move.items():
+        glob = pattern.replace("\\", "/").replace("[", "[[]")
+        chosen = [places[pattern]] if pattern in places else []
+        chosen = chosen or [
+            i for i, name in enumerate(names) if fnmatchcase(f"/{name}", f"*/{glob}")
+        ]
+        if not chosen:
+            raise UserError(f"No image is called {pattern}, so it cannot be moved to {split}.")
+        whole = np.isin(division.units, division.units[chosen]) & (division.splits != DROPPED)
+        division.splits[whole] = SPLITS.index(split)
+        moved |= whole
+    if moved.any():
+        count = counted(int(moved.sum()), "image")
+        division.findings.append(note(f"Moved {count} as asked, counting their groups."))
+    return moved
+
+
+def _give_up_groups(division: Division, copies: Numbers, options: DataOptions) -> None:
+    if options.group_pattern or options.group_column not in (None, "none"):
+        raise UserError(
+            "All images are in one group, which leaves none to check the networks on. "
+            "Add images of other patients or specimens, or use --group-column none."
+        )
+    division.units = linked([], copies, len(division.units))
+    division.findings.append(
+        warning(
+            "All images come from one file, patient or specimen, which had to be divided among "
+            "the splits. Scores will be better than on new specimens."
+        )
+    )

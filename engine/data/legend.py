@@ -1,0 +1,175 @@
+"""Which label each mask value stands for. It is settled over the whole set, never a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoscope.engine.data import limits
+from paretoscope.engine.data.info import Finding, note, some
+from paretoscope.engine.data.masks import COLOUR, Survey, rgb_of, text_of
+from paretoscope.engine.data.options import DataOptions
+from paretoscope.engine.data.questions import Question
+from paretoscope.engine.errors import UserError
+
+Codes = NDArray[np.int64]
+
+_FEW = 32
+"""More distinct values than this are not taken for classes without asking."""
+
+
+@dataclass
+class Legend:
+    codes: Codes
+    """Every code in the set, ascending."""
+    levels: Codes
+    """The code that each one counts as, or -1 for unlabelled."""
+    unlabelled_value: str | None = None
+    palette: dict[int, str] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+    def values(self) -> list[int]:
+        return [int(level) for level in np.unique(self.levels) if level >= 0]
+
+
+def read_legend(surveys: Sequence[Survey], names: Sequence[str], options: DataOptions) -> Legend:
+    """The legend of masks whose values came with no names. `names` are their images'."""
+    palette = _shared_palette(surveys)
+    codes, places = np.unique(np.concatenate([s.codes for s in surveys]), return_inverse=True)
+    counts = np.bincount(places, np.concatenate([s.counts for s in surveys]))
+    inner = np.bincount(places, np.concatenate([s.inner for s in surveys]))
+    legend = Legend(codes, np.maximum(codes, -1), palette=palette)
+    lossy = any(survey.lossy for survey in surveys)
+    painted = any(survey.painted for survey in surveys)
+    busiest = names[int(np.argmax([len(survey.codes) for survey in surveys]))]
+
+    if options.mask_values == "objects":
+        legend.levels = np.where(codes > 0, 255, legend.levels)
+        legend.palette = {}
+    elif options.mask_values is None and (lossy or _is_blurred(codes, counts, inner)):
+        snapped = _snapped(codes, counts, inner)
+        if snapped is None and (coloured := np.ptp(rgb_of(codes), axis=1) > 40).any():
+            painted = True  # Perhaps over a grey picture that is not quite the image.
+            snapped = _snapped(np.where(coloured, codes, 0), counts, inner)
+        if snapped is None:
+            raise UserError(
+                f"The masks hold {len(codes):,} different values and look like photographs, not "
+                f"like masks: see that of {busiest}. A mask has one flat value or colour a class. "
+                "Give the right folder with --masks, or use --task classify if there are no masks."
+            )
+        legend.levels, legend.palette = snapped, {}
+        if not painted and not np.array_equal(snapped, codes):
+            cause = "were saved as JPEG" if lossy else "have blurred edges"
+            values = some([text_of(value) for value in legend.values()])
+            legend.findings.append(
+                note(f"The masks {cause}, so they were thresholded to the nearest of {values}.")
+            )
+    else:
+        _read_exact(legend, surveys, busiest, options)
+    if painted:
+        legend.findings.append(
+            note("The masks are painted over the images: each colour is a class, the rest is 0.")
+        )
+    if codes[0] < 0:
+        legend.unlabelled_value = legend.unlabelled_value or str(codes[0])
+    if legend.unlabelled_value:
+        legend.findings.append(
+            note(f"Mask value {legend.unlabelled_value} is unlabelled: not trained on or scored.")
+        )
+    return legend
+
+
+def _shared_palette(surveys: Sequence[Survey]) -> dict[int, str]:
+    """Indices are the values if they mean one colour throughout; else the colours become so."""
+    pairs = {
+        (int(index), int(colour))
+        for survey in surveys
+        if survey.colours is not None
+        for index, colour in zip(survey.codes, survey.colours, strict=True)
+    }
+    palette = dict(pairs)
+    plain = {int(code) for s in surveys if s.colours is None for code in s.codes}
+    greys = all(colour < COLOUR for colour in palette.values())
+    distinct = len(set(palette.values())) == len(palette)
+    if len(palette) == len(pairs) and plain <= set(palette) and not (greys and distinct and plain):
+        return {i: "#{:02x}{:02x}{:02x}".format(*rgb_of(np.array([c]))[0]) for i, c in pairs}
+    for survey in surveys:
+        if survey.colours is not None:
+            survey.codes, survey.colours = survey.colours, None
+    return {}
+
+
+def _is_blurred(codes: Codes, counts: NDArray[np.float64], inner: NDArray[np.float64]) -> bool:
+    """Whether several values lie only along edges, as smoothing or resizing leaves them."""
+    thin = inner < 0.05 * counts
+    if codes[-1] >= COLOUR:
+        return bool(thin.sum() > 12)
+    numbered = codes[codes != 255].max(initial=0) <= _FEW
+    return bool(thin[1:-1].sum() >= max(3, len(codes) / 2)) and not numbered
+
+
+def _snapped(codes: Codes, counts: NDArray[np.float64], inner: NDArray[np.float64]) -> Codes | None:
+    """Each code as the nearest of the few that fill areas, or None if there are no such few."""
+    colours = rgb_of(codes)
+    reach = np.ptp(colours, axis=0).max() / 6
+
+    def distances(level: int) -> Codes:
+        return np.asarray(np.abs(colours - colours[level]).max(axis=1))
+
+    levels = [int(np.argmax(inner + counts / counts.sum()))]
+    far = distances(levels[0]) > reach
+    marked = counts[far].sum()
+    while far.any() and len(levels) <= 12:
+        best = int(np.argmax(np.where(far, inner, -1)))
+        near = far & (distances(best) <= reach)
+        # JPEG leaves few pixels exactly flat, so a heap of them near one value counts as well.
+        heap = counts[distances(best) <= reach / 3].sum() > 0.6 * counts[near].sum()
+        solid = inner[best] > 0.1 * counts[best] or (heap and inner[best] > 0)
+        if not solid or counts[near].sum() < 0.002 * marked:
+            break
+        levels.append(best)
+        far &= ~near
+    if len(levels) == 1 and far.any():  # Lines so thin that they are all edge.
+        levels.append(int(np.argmax(distances(levels[0]))))
+    nearest = np.array([((colours - colours[level]) ** 2).sum(axis=1) for level in levels])
+    close = nearest.min(axis=0) <= 3 * (reach / 3) ** 2
+    if len(levels) > 12 or counts[close].sum() < 0.7 * counts.sum():
+        return None
+    return np.asarray(codes[levels][nearest.argmin(axis=0)])
+
+
+def _read_exact(
+    legend: Legend, surveys: Sequence[Survey], busiest: str, options: DataOptions
+) -> None:
+    codes = legend.codes[legend.codes >= 0]
+    marks = set(codes.tolist()) - {0}
+    one_a_file = all((survey.codes > 0).sum() <= 1 for survey in surveys)
+    if options.mask_values is None and len(marks) > 1 and marks <= {1, 255, 65535} and one_a_file:
+        legend.levels = np.where(legend.codes > 0, 255 if 255 in marks else 1, legend.levels)
+        values = " and ".join(map(str, sorted(marks)))
+        legend.findings.append(note(f"Masks mark with {values}; these were read as one class."))
+        return
+    if len(codes) > 2 and codes[-1] == 255 and codes[-2] <= max(_FEW, len(codes)):
+        legend.levels[-1], legend.unlabelled_value = -1, "255"
+    count = len(legend.values())
+    if count > limits.MASK_CLASSES or (
+        options.mask_values is None and (count > _FEW or _numbers_objects(surveys))
+    ):
+        choices = {"objects": "every value but 0 is one object of the same class"}
+        if count <= limits.MASK_CLASSES:
+            choices["classes"] = f"there really are {count} classes"
+        raise Question(
+            f"The masks hold {count:,} different values (see that of {busiest}). They look like "
+            "instance numbers, one an object, and not like classes.",
+            "mask_values",
+            choices,
+        )
+
+
+def _numbers_objects(surveys: Sequence[Survey]) -> bool:
+    """Whether each mask counts up from 1 without a gap, and to a number of its own."""
+    marks = [np.sort(survey.codes[survey.codes > 0]) for survey in surveys]
+    lengths = {len(values) for values in marks}
+    gapless = all(values[-1] == len(values) for values in marks if len(values))
+    return gapless and max(lengths) >= 6 and len(lengths) >= 3

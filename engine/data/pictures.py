@@ -1,0 +1,75 @@
+"""Pictures of a data set, for people to check how it was read."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.info import UNLABELLED
+from paretoscope.engine.data.page import resized, resized_mask
+from paretoscope.engine.data.scaling import for_screen
+
+Picture = NDArray[np.uint8]
+
+CLASS_COLOURS = (
+    *("#8c8c8c", "#e69f00", "#56b4e9", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7"),
+    *("#332288", "#999933", "#882255", "#44aa99"),
+)
+"""By class number: Okabe and Ito's colours, then Paul Tol's. Overlays leave class 0 clear."""
+
+_SIDE = 320
+
+
+def class_colour(number: int) -> str:
+    """Past the end of the list the colours repeat, all but the first."""
+    return CLASS_COLOURS[number and 1 + (number - 1) % (len(CLASS_COLOURS) - 1)]
+
+
+def overlay(rgb: Picture, mask: Picture, opacity: float = 0.45) -> Picture:
+    """The image with its classes tinted, and dark stripes where it is unlabelled."""
+    colours = np.array([list(bytes.fromhex(class_colour(n)[1:])) for n in range(256)], np.float32)
+    out = rgb.copy()
+    tinted = (mask != 0) & (mask != UNLABELLED)
+    out[tinted] = np.rint((1 - opacity) * rgb[tinted] + opacity * colours[mask[tinted]])
+    rows, columns = np.nonzero(mask == UNLABELLED)
+    stripe = (rows + columns) % 8 < 3
+    out[rows[stripe], columns[stripe]] //= 3
+    return out
+
+
+def gallery(data: DataSet, count: int = 12) -> list[tuple[Picture, str]]:
+    """Small training images with their captions: `count`, or more if needed to show each class."""
+    return [_shown(data, i) for i in _varied(data, count)]
+
+
+def _varied(data: DataSet, count: int) -> list[int]:
+    order = np.random.default_rng(0).permutation(data.indices("train"))
+    if data.info.task == "classify":
+        of_class = [order[data.labels[order] == n] for n in range(len(data.info.classes))]
+        turns = [
+            (turn, i) for members in of_class for turn, i in enumerate(members[:count].tolist())
+        ]
+        firsts = sum(len(members) > 0 for members in of_class)
+        chosen = [i for _, i in sorted(turns, key=lambda turn: turn[0])[: max(count, firsts)]]
+        return sorted(chosen, key=lambda i: data.labels[i])
+    missing = {n for n, pixels in enumerate(data.info.split_counts["train"]) if pixels}
+    chosen = []
+    for i in order.tolist():
+        if not missing:
+            break
+        if shown := {n for n in missing if (data.mask(i) == n).any()}:
+            chosen.append(i)
+            missing -= shown
+    others = [i for i in order[:count].tolist() if i not in chosen]
+    return sorted(chosen + others[: max(0, count - len(chosen))])
+
+
+def _shown(data: DataSet, i: int) -> tuple[Picture, str]:
+    image = data.image(i)
+    height, width = image.shape[:2]
+    scale = min(1, _SIDE / max(height, width))
+    size = max(1, round(height * scale)), max(1, round(width * scale))
+    step = max(1, int(1 / scale) // 4)  # A huge micrograph need not be read whole.
+    picture = for_screen(resized(image[::step, ::step], size), data.info.reading)
+    if data.info.task == "classify":
+        return picture, data.info.classes[data.labels[i]]
+    return overlay(picture, resized_mask(data.mask(i)[::step, ::step], size)), data.name(i)
