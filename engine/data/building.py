@@ -39,7 +39,7 @@ def build(
     else:
         division = divide(records, labelling, copies, options)
         training = np.flatnonzero(division.splits == TRAIN)
-        reading = _reading(records, training, looks, labelling, crop)
+        reading = _reading(records, training, looks, labelling, crop or collection.crop)
         channels = 1 if looks.grey[training].all() else 3
     splits = division.splits
     written = write_pixels(staged, labelling, splits, reading, channels, folder, progress)
@@ -88,6 +88,7 @@ def _read(
         crop, size = like.reading.crop, like.size if like.task == "classify" else None
     else:
         crop, size = frame(collection, options)
+    crop = None if collection.cropped else crop
     staged = stage(collection, folder, crop, size, options, progress)
     if collection.task == "segment":
         return staged, label_masks(collection, staged.records, options, like), crop

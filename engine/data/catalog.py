@@ -34,7 +34,7 @@ MEDMNIST = {
     "tissuemnist": "Kidney cortex cells, 8 classes",
 }
 _ID = re.compile(r"[0-9a-f]{16}")
-_DRAFTS_KEPT = 4
+_DRAFTS_KEPT = 8
 
 
 def folder_of(id: str) -> Path:
@@ -108,8 +108,14 @@ def remove(id: str) -> None:
     shutil.rmtree(gone, ignore_errors=True)
 
 
-def drop_old_drafts() -> None:
-    folders = [path for path in home("data").iterdir() if _ID.fullmatch(path.name)]
+def drop_old_drafts(spare: tuple[str, ...] = ()) -> None:
+    """All but the latest few, and those that a listed set was merged from."""
+    spare += tuple(source for info in imported() for source in info.sources)
+    folders = [
+        path
+        for path in home("data").iterdir()
+        if _ID.fullmatch(path.name) and path.name not in spare
+    ]
     drafts = sorted((folder for folder in folders if not is_kept(folder.name)), key=_age)
     for folder in drafts[_DRAFTS_KEPT:]:
         with suppress(UserError):

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from paretoscope.engine.data.crop import Crop
 from paretoscope.engine.data.files import File
 from paretoscope.engine.data.info import Finding, Grouping, Split, Task
 from paretoscope.engine.data.page import Page, Pixels
 
 Drawing = Callable[[Page], Pixels]
-"""Gives the H×W mask of an image: numbers of the collection's `mask_classes`, or -1."""
+"""Gives the H×W mask of an image: numbers of the collection's `mask_classes`, or UNLABELLED."""
 
 
 @dataclass(slots=True)
@@ -37,5 +38,8 @@ class Collection:
     grouping: Grouping | None = None
     proposed_groupings: list[Grouping] = field(default_factory=list)
     credit: str = ""
+    cropped: bool = False
+    """Whether the images come from stored sets, and so have had `crop` or some other already."""
+    crop: Crop | None = None
     generated: bool = False
     """Built in, and so known to hold no copies."""

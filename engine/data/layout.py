@@ -9,7 +9,9 @@ from paretoscope.engine.data.words import MASK_WORDS, split_named
 from paretoscope.engine.errors import UserError
 
 
-def read_layout(path: Path, files: list[File], options: DataOptions) -> Collection:
+def read_layout(
+    path: Path, files: list[File], masks: object, table: object, options: DataOptions, scratch: Path
+) -> Collection:
     images = [file for file in files if file.is_image() and file.folders]
     if not images:
         raise UserError(f"{path} holds no folders of images.")

@@ -63,7 +63,8 @@ def workplace() -> Iterator[Path]:
             folder.with_suffix(".lock").unlink()
 
 
-def shelve(folder: Path, info: DataInfo, key: str) -> DataSet:
+def shelve(folder: Path, info: DataInfo, key: str, spare: tuple[str, ...]) -> DataSet:
+    """`spare` are the ids of drafts that it was made from."""
     catalog.write_info(folder, info)
     place = catalog.folder_of(info.id)
     if place.exists():
@@ -78,7 +79,7 @@ def shelve(folder: Path, info: DataInfo, key: str) -> DataSet:
             raise
     (home("data", "seen") / key).write_text(info.model_dump_json(), encoding="utf-8")
     data = _described(DataSet.open(info.id), info)
-    catalog.drop_old_drafts()
+    catalog.drop_old_drafts(spare)
     return data
 
 
