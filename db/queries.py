@@ -1,0 +1,31 @@
+"""The questions that the engine asks of the database."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, func, select
+
+from paretoscope.db.tables import Generation, Look, Run, Trial
+
+
+def runs(session: Session) -> Sequence[Run]:
+    """Newest first."""
+    return session.exec(select(Run).order_by(col(Run.id).desc())).all()
+
+
+def runs_on(session: Session, data_id: str) -> Sequence[int]:
+    return session.exec(select(Run.id).where(Run.data_id == data_id).order_by(col(Run.id))).all()
+
+
+def trials(session: Session, run_id: int) -> Sequence[Trial]:
+    """In the order asked."""
+    query = select(Trial).where(Trial.run_id == run_id).order_by(col(Trial.number))
+    return session.exec(query).all()
+
+
+def generations(session: Session, run_id: int) -> Sequence[Generation]:
+    query = select(Generation).where(Generation.run_id == run_id)
+    return session.exec(query.order_by(col(Generation.number))).all()
+
+
+def looks(session: Session, data_id: str) -> int:
+    return session.exec(select(func.count()).where(Look.data_id == data_id)).one()

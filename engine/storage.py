@@ -1,0 +1,43 @@
+"""The home's database, and the files that belong to a run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlmodel import Session
+
+from paretoscope.db.store import NewerStoreError, transaction
+from paretoscope.engine.errors import UserError
+from paretoscope.engine.home import home
+
+
+@contextmanager
+def database(*, writes: bool = False) -> Iterator[Session]:
+    try:
+        with transaction(home() / "paretoscope.sqlite", writes=writes) as session:
+            yield session
+    except NewerStoreError as error:
+        raise UserError(
+            f"{error} was written by a newer Paretoscope. Upgrade to open it."
+        ) from error
+
+
+def run_folder(run_id: int) -> Path:
+    return home("runs") / str(run_id)
+
+
+def weights_file(run_id: int, number: int) -> Path:
+    """Where a finished trial's weights are."""
+    return run_folder(run_id) / f"{number}.safetensors"
+
+
+def checkpoint_file(run_id: int, number: int) -> Path:
+    """Where an unfinished trial's weights, optimiser state and progress are."""
+    return run_folder(run_id) / f"{number}.checkpoint.safetensors"
+
+
+def write_whole(file: Path, content: bytes) -> None:
+    """Write so that a killed process leaves the old content or the new, never a part."""
+    part = file.with_suffix(".part")
+    part.write_bytes(content)
+    part.replace(file)
