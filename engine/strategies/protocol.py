@@ -1,0 +1,65 @@
+"""What a strategy is, and what it may know of the thing searched."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from numpy.random import Generator
+from pydantic import BaseModel
+
+Genome = tuple[float, ...]
+
+
+class Problem(Protocol):
+    """Makes genomes. A strategy never looks inside one."""
+
+    def sample(self, rng: Generator) -> Genome: ...
+
+    def cross(self, first: Genome, second: Genome, rng: Generator) -> Genome: ...
+
+    def mutate(self, genome: Genome, rng: Generator) -> Genome: ...
+
+    def ladder(self, count: int) -> Sequence[Genome]:
+        """Up to `count` good genomes to start from, cheapest first."""
+
+    def admits(self, genome: Genome) -> bool:
+        """Whether the genome is worth training: within the limits, and not tried before."""
+
+
+class Member(BaseModel):
+    """A finished trial, as strategies see it."""
+
+    number: int
+    genome: Genome
+    objectives: tuple[float, ...]
+    """All minimised, costs on a log scale."""
+
+
+class Proposal(BaseModel):
+    genome: Genome
+    generation: int
+    """Counted from 0 within the strategy."""
+    share: float | None = None
+    """The share of the stage's budget to spend on it. None asks for the usual short training."""
+    parent: int | None = None
+    """The `number` of the trial whose weights it starts from."""
+
+
+class Strategy(BaseModel):
+    """Proposes work and is told results. Its fields are its whole state, so it is saved as JSON.
+
+    More may be asked than has been told, which is what keeps workers busy across generations.
+    """
+
+    seed: int = 0
+    size: int
+    """Trials a generation."""
+    asked: int = 0
+    population: list[Member] = []
+
+    def ask(self, problem: Problem) -> Proposal | None:
+        """The next piece of work, or None if there is none until more has been told."""
+        raise NotImplementedError
+
+    def tell(self, member: Member | None) -> None:
+        """Take one result; None stands for a trial that failed."""
+        raise NotImplementedError

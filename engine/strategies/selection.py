@@ -1,0 +1,28 @@
+"""Ranking members by dominance, then by how alone they stand."""
+
+from collections.abc import Sequence
+
+import moocore
+import numpy as np
+from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
+
+from paretoscope.engine.strategies.protocol import Member
+
+
+def ranked(members: Sequence[Member]) -> list[Member]:
+    """Best first, in NSGA-II's crowded order. Ties go to the earlier member."""
+    if not members:
+        return []
+    points = np.array([member.objectives for member in members])
+    ranks = moocore.pareto_rank(points)
+    crowding = np.empty(len(members))
+    for rank in np.unique(ranks):
+        crowding[ranks == rank] = calc_crowding_distance(points[ranks == rank])
+    return [members[i] for i in np.lexsort((-crowding, ranks))]
+
+
+def undominated(members: Sequence[Member]) -> list[Member]:
+    if not members:
+        return []
+    kept = moocore.is_nondominated([member.objectives for member in members])
+    return [member for member, keep in zip(members, kept, strict=True) if keep]
