@@ -1,0 +1,146 @@
+"""The task of giving each pixel a class."""
+
+from functools import lru_cache
+from math import prod
+
+import numpy as np
+import torch
+from numpy.random import Generator, default_rng
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.info import UNLABELLED
+from paretoscope.engine.spaces.design import Design
+from paretoscope.engine.training import inference, metrics, views
+from paretoscope.engine.training.devices import as_input, has_room, shared
+from paretoscope.engine.training.recipe import Recipe
+
+CROP = 64
+"""Pixels a side, at the least."""
+LIGHT = 0.2
+"""How much brighter or darker a crop may be made."""
+FOCUS = 0.25
+"""The share of crops that are put on a class drawn by lot, so that rare ones are seen."""
+VALIDATION_PIXELS = 2**24
+PIECE = 2048
+
+Window = tuple[int, slice, slice]
+"""An image's index, and rows and columns of it."""
+
+
+def crop_side(design: Design, size: tuple[int, int]) -> int:
+    side = min(max(CROP, 6 * design.stride), max(size))
+    return side + -side % design.stride
+
+
+class Segmenting:
+    def __init__(self, data: DataSet, device: torch.device) -> None:
+        self.data, self.device = data, device
+        self.train = data.indices("train")
+        self.classes = len(data.info.classes)
+        size = int(data.sizes.prod(axis=1).sum()) * (data.image(0)[0, 0].nbytes + 1)
+        self.store = device if has_room(device, size) else torch.device("cpu")
+        self.pair = lru_cache(maxsize=None if self.store.type == "cuda" else 4096)(self._pair)
+        self.anchors = lru_cache(maxsize=4096)(self._anchors)
+        self.val = self._validation_windows()
+
+    def _pair(self, i: int) -> tuple[Tensor, Tensor]:
+        return shared(self.data.image(i)).to(self.store), shared(self.data.mask(i)).to(self.store)
+
+    def _anchors(self, i: int) -> list[NDArray[np.int64]]:
+        """For each class in an image, the flat positions of a few of its pixels."""
+        flat, rng = self.data.mask(i).ravel(), default_rng(i)
+        found: dict[int, list[NDArray[np.int64]]] = {}
+        for start in range(0, len(flat), 2**22):
+            piece = flat[start : start + 2**22]
+            for value in np.flatnonzero(np.bincount(piece)[:UNLABELLED]):
+                places = rng.choice(np.flatnonzero(piece == value), 256)
+                found.setdefault(int(value), []).append(start + places)
+        return [np.concatenate(places) for places in found.values()]
+
+    def _validation_windows(self) -> list[Window]:
+        """The validation images, or a fixed sample of their labelled parts if they are many."""
+        windows = [
+            (int(i), slice(top, top + PIECE), slice(left, left + PIECE))
+            for i in self.data.indices("val")
+            for top in range(0, self.data.sizes[i, 0], PIECE)
+            for left in range(0, self.data.sizes[i, 1], PIECE)
+        ]
+        kept, pixels = [], 0
+        for place in default_rng(0).permutation(len(windows)):
+            i, rows, columns = windows[place]
+            mask = self.data.mask(i)[rows, columns]
+            if mask.min() != UNLABELLED:
+                kept.append(windows[place])
+                pixels += mask.size
+            if pixels >= VALIDATION_PIXELS:
+                break
+        return kept
+
+    def _crop(self, i: int, side: int, rng: Generator) -> tuple[Tensor, Tensor]:
+        mask = self.data.mask(i)
+        room = np.maximum(np.array(mask.shape) - side, 0)
+        # Drawing past the edges and moving back in gives the edges their fair share of crops.
+        top, left = rng.integers(-(side // 4), room + side // 4 + 1).clip(0, room)
+        blank = mask[top : top + side, left : left + side].min() == UNLABELLED
+        if (blank or rng.random() < FOCUS) and (anchors := self.anchors(i)):
+            pixel = divmod(rng.choice(anchors[rng.integers(len(anchors))]), mask.shape[1])
+            top, left = (pixel - rng.integers(side, size=2)).clip(0, room)
+        image, truth = (whole[top : top + side, left : left + side] for whole in self.pair(i))
+        if truth.shape == (side, side):
+            return image, truth
+        # A small image is continued with its edge, as the network itself does, and unlabelled.
+        rows, columns = (
+            torch.arange(side, device=self.store).clamp(max=n - 1) for n in truth.shape
+        )
+        missing = (0, side - truth.shape[1], 0, side - truth.shape[0])
+        return image[rows][:, columns], functional.pad(truth, missing, value=UNLABELLED)
+
+    def _crops(self, chosen: NDArray[np.int64], design: Design, rng: Generator) -> list[Tensor]:
+        side = crop_side(design, self.data.info.size)
+        crops = [self._crop(int(i), side, rng) for i in chosen]
+        return [torch.stack(part).to(self.device) for part in zip(*crops, strict=True)]
+
+    def batch(self, design: Design, recipe: Recipe, seed: int, step: int) -> tuple[Tensor, Tensor]:
+        rng = default_rng([seed, step])
+        view = int(rng.integers(views.COUNTS[recipe.flips]))
+        crops = self._crops(rng.choice(self.train, recipe.batch), design, rng)
+        pixels, truth = (views.viewed(part, view) for part in crops)
+        light = rng.uniform(1 - LIGHT, 1 + LIGHT, (recipe.batch, 1, 1, 1)).astype(np.float32)
+        darkest = self.data.info.reading.ranges[self.data.info.reading.depth][0]
+        gain = torch.from_numpy(light).to(self.device)
+        return torch.addcmul(darkest * (1 - gain), as_input(pixels, self.device), gain), truth
+
+    def loss(self, logits: Tensor, truth: Tensor, recipe: Recipe) -> Tensor:
+        """Cross-entropy plus Dice, which keeps a small class from being given up."""
+        classes = torch.arange(self.classes, dtype=torch.uint8, device=self.device)
+        wanted = (truth[:, None] == classes[:, None, None]).float()
+        labelled = wanted.sum(1, keepdim=True)
+        logs = logits.log_softmax(1)
+        entropy = -(logs * wanted).sum() / labelled.sum().clamp(min=1)
+        chances, axes = logs.exp(), (0, 2, 3)
+        overlap = 2 * (chances * wanted).sum(axes) + 1
+        dice = overlap / ((chances * labelled).sum(axes) + wanted.sum(axes) + 1)
+        return entropy + 1 - (dice[1] if self.classes == 2 else dice.mean())
+
+    def validate(
+        self, network: nn.Module, design: Design
+    ) -> tuple[metrics.Counts, dict[str, float]]:
+        counts = np.zeros((self.classes, self.classes), np.int64)
+        for i, rows, columns in self.val:
+            predicted = inference.segment(network, design, self.data.image(i)[rows, columns])
+            counts += metrics.confusion(self.data.mask(i)[rows, columns], predicted, self.classes)
+        return counts, {}
+
+    def losses_in(self, view: int, network: nn.Module, design: Design) -> Tensor:
+        rng = default_rng(0)
+        count = max(16, 2**20 // prod(2 * [crop_side(design, self.data.info.size)]))
+        crops = self._crops(rng.choice(self.data.indices("val"), count), design, rng)
+        pixels, truth = (views.viewed(part, view) for part in crops)
+        logits = torch.cat([inference.logits_of(network, some) for some in pixels.split(16)])
+        losses = functional.cross_entropy(
+            logits, truth.long(), ignore_index=UNLABELLED, reduction="none"
+        )
+        return losses.mean((1, 2))

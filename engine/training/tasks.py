@@ -1,0 +1,45 @@
+"""What the trainer needs of a task. A new one is a file and a line here."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+
+from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.spaces.design import Design
+from paretoscope.engine.training.classifying import Classifying
+from paretoscope.engine.training.metrics import Counts
+from paretoscope.engine.training.recipe import Recipe
+from paretoscope.engine.training.segmenting import Segmenting
+
+
+class Task(Protocol):
+    """A data set, ready on a device. It never reads a test image."""
+
+    data: DataSet
+    device: torch.device
+
+    def batch(self, design: Design, recipe: Recipe, seed: int, step: int) -> tuple[Tensor, Tensor]:
+        """Augmented input and its truth. They depend on the arguments alone."""
+
+    def loss(self, logits: Tensor, truth: Tensor, recipe: Recipe) -> Tensor: ...
+
+    def validate(self, network: nn.Module, design: Design) -> tuple[Counts, dict[str, float]]:
+        """The confusion matrix on validation images, and scores that do not follow from it."""
+
+    def losses_in(self, view: int, network: nn.Module, design: Design) -> Tensor:
+        """The loss on each of a fixed sample of validation images, flipped or turned."""
+
+
+TASKS: dict[str, Callable[[DataSet, torch.device], Task]] = {
+    "classify": Classifying,
+    "segment": Segmenting,
+}
+
+
+@lru_cache(maxsize=1)
+def task_on(data_id: str, device: str) -> Task:
+    data = DataSet.open(data_id)
+    return TASKS[data.info.task](data, torch.device(device))
