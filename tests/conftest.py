@@ -1,15 +1,32 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
+
+from driving import serving
 
 CHECKOUT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
+    """Every test has a home of its own, and leaves no search running in it."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("PARETOSCOPE_HOME", str(folder))
-    return folder
+    yield folder
+    if (folder / "locks").exists():
+        from paretoscope.engine.results.reading import read_runs
+        from paretoscope.engine.search import runs
+
+        monkeypatch.setenv("PARETOSCOPE_HOME", str(folder))
+        for run in read_runs():
+            runs.stop(run.id)
+            runs.wait(run.id)
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +35,67 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def _searched_home(tmp_path_factory):
+    from paretoscope.engine.data.importing import import_data
+    from paretoscope.engine.search import runs
+    from paretoscope.engine.search.settings import Settings
+
+    from drawing import draw_discs
+
+    folder = tmp_path_factory.mktemp("searched")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PARETOSCOPE_HOME", str(folder / "home"))
+        for source, steps in (("digits", 60), (str(draw_discs(folder / "discs")), 40)):
+            quick = Settings(generations=2, population=3, steps=steps, limits={"flops": 3e6})
+            runs.wait(runs.start(import_data(source).info, quick))
+    return folder / "home"
+
+
+@pytest.fixture
+def searched(_searched_home, own_home):
+    """A copy of a home with two finished runs: 1 classifies digits, 2 segments discs."""
+    shutil.copytree(_searched_home, own_home, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def dashboard(own_home):
+    """The address of a dashboard on the test's home."""
+    with serving() as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    path = os.environ.get("PARETOSCOPE_CHROMIUM") or next(
+        filter(None, map(shutil.which, names)), None
+    )
+    if not path:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("no Chromium: install it, or set PARETOSCOPE_CHROMIUM to its path")
+    with sync_playwright() as playwright:
+        flags = ["--enable-unsafe-swiftshader", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture
+def page(chromium, dashboard):
+    """A tab on the dashboard. A script error, or a request for anything else, fails the test."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=90_000)
+    context = chromium.new_context(viewport={"width": 1366, "height": 900}, base_url=dashboard)
+    context.set_default_timeout(90_000)
+    tab, faults = context.new_page(), []
+    own = (dashboard, "data:", "blob:")
+    tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    tab.on("pageerror", lambda error: faults.append(error.stack))
+    yield tab
+    tracebacks = tab.get_by_test_id("stException").all_inner_texts()
+    context.close()
+    assert faults + tracebacks == []

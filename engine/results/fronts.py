@@ -1,0 +1,53 @@
+"""Pareto fronts of models, and how much of the objectives' space they cover."""
+
+from collections.abc import Mapping, Sequence
+
+import moocore
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoscope.engine.results.model import Model
+from paretoscope.engine.search.objectives import excess, scaled
+from paretoscope.engine.search.settings import Settings
+
+
+def points(models: Sequence[Model], objectives: Sequence[str]) -> NDArray[np.float64]:
+    """A row a model, with costs on a log scale."""
+    rows = [[scaled(name, model.objectives[name]) for name in objectives] for model in models]
+    return np.array(rows).reshape(len(models), len(objectives))
+
+
+def within(models: Sequence[Model], limits: Mapping[str, float]) -> list[Model]:
+    return [model for model in models if not excess(model.objectives, limits)]
+
+
+def front_of(models: Sequence[Model], settings: Settings) -> list[Model]:
+    """The models that no other beats in every objective, least error first.
+
+    Those past the search's limits count only while there is no other.
+    """
+    models = within(models, settings.limits) or models
+    if not models:
+        return []
+    values = points(models, settings.objectives)
+    kept = np.flatnonzero(moocore.is_nondominated(values))
+    return [models[i] for i in sorted(kept, key=lambda i: tuple(values[i]))]
+
+
+def hypervolume_curve(models: Sequence[Model], settings: Settings) -> list[tuple[float, float]]:
+    """The run's seconds and the share of a box that its front then dominated, at each gain.
+
+    The box spans the models' own range and a tenth more, so curves of two runs do not compare.
+    """
+    models = sorted(within(models, settings.limits), key=lambda model: model.finished)
+    if not models:
+        return []
+    values = points(models, settings.objectives)
+    spread = np.ptp(values, axis=0)
+    values = (values - values.min(axis=0)) / np.where(spread > 0, spread, 1) / 1.1
+    curve, front = [], values[:0]
+    for model, point in zip(models, values, strict=True):
+        if not (front <= point).all(axis=1).any():
+            front = np.vstack([front[(front < point).any(axis=1)], point])
+            curve.append((model.finished, float(moocore.hypervolume(front, ref=1))))
+    return curve

@@ -1,0 +1,62 @@
+"""Starting a run's coordinator, and telling whether it lives.
+
+A coordinator holds its run's lock for as long as it lives; the system frees that however it dies.
+Whoever starts one, or tests the lock, does so inside `supervising`. So nobody sees the moment
+between a run being made and its coordinator taking the lock.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from typing import IO, Any
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from paretoscope.engine.home import home
+
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONUTF8": "1",
+    # glibc would hand large buffers back to the system after every step, and fault them in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
+}
+
+
+def supervising() -> BaseFileLock:
+    return FileLock(home("locks") / "supervising")
+
+
+def run_lock(run_id: int) -> BaseFileLock:
+    return FileLock(home("locks") / f"run-{run_id}")
+
+
+def is_alive(run_id: int) -> bool:
+    try:
+        with run_lock(run_id).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def launch(run_id: int, log: IO[bytes]) -> None:
+    """Start a coordinator that outlives this process and its terminal; wait for its lock."""
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        detached = {"creationflags": flags}
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "paretoscope.engine.search.process", str(run_id)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=log,
+        cwd=home(),
+        env=os.environ | ENVIRONMENT | {"PARETOSCOPE_HOME": str(home())},
+        **detached,
+    )
+    assert process.stdout
+    with process.stdout:
+        process.stdout.readline()
+    threading.Thread(target=process.wait, daemon=True).start()

@@ -1,0 +1,54 @@
+"""A run's state between two results: plain JSON, stored with each of them."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from paretoscope.engine.strategies.protocol import Genome, Member
+from paretoscope.engine.training.recipe import Flips, Length, Recipe
+
+
+class Job(BaseModel):
+    """A trial that has been asked for and not yet told."""
+
+    number: int
+    generation: int
+    genome: Genome = ()
+    design: dict[str, Any]
+    recipe: Recipe
+    length: Length
+    parent: int | None = None
+    try_flips: bool = False
+    begun: bool = False
+    done: float = 0.0
+    """The share of its training that is behind it."""
+    ended: bool = False
+    member: Member | None = None
+    """What came of it, unless it failed."""
+    flips: Flips | None = None
+    scoring: float = 0.0
+    """The seconds that scoring took, or is expected to take."""
+
+
+class Plan(BaseModel):
+    stage: int = -1
+    deadline: float | None = None
+    """The run's elapsed seconds at which the stage should end."""
+    allowance: float = 0.0
+    """The stage's budget: seconds of all workers together, or training steps."""
+    strategy: dict[str, Any] = {}
+    first_generation: int = 0
+    """The number of the stage's first generation. The warm-up is generation 0."""
+    asked: int = 0
+    jobs: list[Job] = []
+    told: dict[int, int] = {}
+    """How many trials have been told, of each generation that is still open."""
+    closed: int = 0
+    """The number of generations that are complete, the warm-up included."""
+    front: list[Member] = []
+    scoring: dict[int, float] = {}
+    """`Job.scoring` of the front's members."""
+    flips: Flips | None = None
+    """What the warm-up found harmless."""
+    failures: int = 0
+    """In a row."""

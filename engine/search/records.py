@@ -1,0 +1,59 @@
+"""Reading and changing a run's row."""
+
+from pathlib import Path
+from typing import Any
+
+from paretoscope.db.tables import Run
+from paretoscope.engine import storage
+from paretoscope.engine.errors import UserError
+from paretoscope.engine.search.liveness import is_alive, supervising
+
+ACTIVE = ("queued", "running")
+RESUMABLE = ("paused", "interrupted", "failed")
+LARGEST_ID = 2**63 - 1
+
+
+def load(run_id: int) -> Run:
+    with storage.database() as session:
+        run = session.get(Run, run_id) if abs(run_id) <= LARGEST_ID else None
+    if run is None:
+        raise UserError(f"There is no run {run_id}. The command `paretoscope runs` lists them.")
+    return run
+
+
+def update(run_id: int, **values: Any) -> Run:
+    with storage.database(writes=True) as session:
+        return session.get_one(Run, run_id).sqlmodel_update(values)
+
+
+def settled(run_id: int) -> Run:
+    """The run, marked as interrupted if its coordinator has died. Call inside `supervising`."""
+    alive = is_alive(run_id)  # first: a coordinator writes its last status, then frees its lock
+    run = load(run_id)
+    if run.status in ACTIVE and not alive:
+        return update(run_id, status="interrupted", request=None)
+    return run
+
+
+def current(run: Run) -> Run:
+    """The run with its true status."""
+    if run.status not in ACTIVE:
+        return run
+    with supervising():
+        return settled(run.id)
+
+
+def conclude(run_id: int, status: str, message: str | None = None) -> None:
+    values: dict[str, Any] = {"status": status, "request": None}
+    if message is not None:
+        values["message"] = message
+    if status == "finished":
+        values["progress"] = 1.0
+    update(run_id, **values)
+    if status not in RESUMABLE:
+        for checkpoint in storage.run_folder(run_id).glob("*.checkpoint.*"):
+            checkpoint.unlink()
+
+
+def log_file(run_id: int) -> Path:
+    return storage.run_folder(run_id) / "log.txt"

@@ -1,0 +1,61 @@
+"""Using the product from outside, as a process."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+COMMAND = (sys.executable, "-P", "-m", "paretoscope")
+
+
+def paretoscope(*arguments, command=COMMAND, env=None, cwd=None):
+    return subprocess.run(
+        [*command, *map(str, arguments)],
+        capture_output=True,
+        stdin=subprocess.DEVNULL,
+        encoding="utf-8",
+        errors="replace",
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        check=False,
+        timeout=300,
+    )
+
+
+def document(*arguments, **how):
+    result = paretoscope(*arguments, "--json", **how)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def until(condition, seconds=120):
+    """The condition's first true value. The limit is only there to end a test that hangs."""
+    end = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < end, "gave up waiting"
+        time.sleep(0.05)
+    return value
+
+
+def _answers(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
+@contextmanager
+def serving(command=(*COMMAND, "ui", "--no-browser", "--port"), cwd=None):
+    """Start a dashboard on a free port, which goes last on the command line; yield its address."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = subprocess.Popen([*command, str(port)], stdin=subprocess.DEVNULL, cwd=cwd)
+    try:
+        until(lambda: process.poll() is not None or _answers(port))
+        assert process.poll() is None
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.kill()
+        process.wait()

@@ -1,0 +1,128 @@
+import csv
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.stats import beta
+
+from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.importing import import_like
+from paretoscope.engine.errors import UserError
+from paretoscope.engine.results.evaluating import evaluate
+from paretoscope.engine.results.inspecting import FALSELY_MARKED, MISSED, Inspector, Segmentation
+from paretoscope.engine.results.outputs import write_table
+from paretoscope.engine.results.predicting import measure, predict
+from paretoscope.engine.results.reading import read_run
+from paretoscope.engine.training.metrics import scores
+
+from drawing import disc, draw_discs
+
+DIGITS, DISCS = 1, 2
+
+
+def best(run_id):
+    return read_run(run_id).front[0]
+
+
+def rows_of(file):
+    with file.open(encoding="utf-8-sig", newline="") as text:
+        return list(csv.DictReader(text))
+
+
+@pytest.mark.parametrize("run_id", [DIGITS, DISCS])
+def test_every_points_stored_weights_give_its_score(searched, run_id):
+    run = read_run(run_id)
+    for model in run.front:
+        again = scores(Inspector(model).confusion(), run.info.task)[run.settings.metric]
+        assert 1 - again == pytest.approx(model.objectives["error"], abs=1e-4)
+
+
+def test_predictions_on_files_give_the_test_score(searched, tmp_path):
+    model = best(DIGITS)
+    data = DataSet.open(model.info.id)
+    (tmp_path / "in").mkdir()
+    for i in data.indices("test"):
+        Image.fromarray(data.image(i)[..., 0]).save(tmp_path / "in" / f"{data.labels[i]}_{i}.png")
+
+    rows = rows_of(predict(model, [tmp_path / "in"], tmp_path / "out").table)
+    result = evaluate(model)
+
+    right, count = sum(row["file"][0] == row["label"] for row in rows), len(rows)
+    assert result.metrics["accuracy"] == right / count > 0.85
+    assert all(0.1 <= float(row["confidence"]) <= 1 for row in rows)
+    assert all(low <= result.metrics[n] <= high for n, (low, high) in result.intervals.items())
+    assert result.intervals["accuracy"][0] == pytest.approx(
+        beta.ppf(0.025, right, count - right + 1), abs=0.02
+    )
+    assert (result.looks, evaluate(read_run(DIGITS).front[-1]).looks) == (1, 2)
+
+
+def test_another_set_is_scored_whole(searched, tmp_path):
+    model = best(DISCS)
+    result = evaluate(model, import_like(str(draw_discs(tmp_path, 7, seed=5)), model.info))
+    assert result.images == 7
+    assert result.metrics["f1"] > 0.85
+
+
+def test_masks_have_their_images_size_and_the_users_values(searched, tmp_path):
+    image, truth = disc(np.random.default_rng(1), 45, 1203)
+    for name in ("slide.png", "slide.tif"):
+        Image.fromarray(image).save(tmp_path / name)
+
+    done = predict(best(DISCS), [tmp_path / "slide.png", tmp_path / "slide.tif"], tmp_path / "out")
+
+    rows = rows_of(done.table)[1::2]
+    assert len({row["mask"] for row in rows}) == done.images == 2
+    mask = np.array(Image.open(tmp_path / "out" / "slide.png"))
+    assert set(np.unique(mask)) == {0, 255}
+    assert ((mask == 255) != truth).sum() < 0.3 * truth.sum()
+    assert float(rows[0]["area_fraction"]) == pytest.approx((mask == 255).mean(), abs=1e-6)
+
+
+def test_nothing_is_overwritten_unasked_and_inputs_never(searched, tmp_path):
+    images, model = draw_discs(tmp_path, 3) / "images", best(DISCS)
+    before = {path: path.read_bytes() for path in images.iterdir()}
+    predict(model, [images], tmp_path / "out")
+    with pytest.raises(UserError, match="--overwrite"):
+        predict(model, [images], tmp_path / "out")
+    assert predict(model, [images], tmp_path / "out", overwrite=True).images == 3
+    for inputs in ([images], list(before)):
+        with pytest.raises(UserError, match="among the inputs"):
+            predict(model, inputs, images, overwrite=True)
+    assert {path: path.read_bytes() for path in images.iterdir()} == before
+
+
+def test_a_broken_image_is_named_and_leaves_no_half_result(searched, tmp_path):
+    images = draw_discs(tmp_path, 3) / "images"
+    (images / "z.png").write_bytes(b"")
+    with pytest.raises(UserError, match=r"z\.png"):
+        predict(best(DISCS), [images], tmp_path / "out")
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_measurements_of_known_shapes():
+    marked = np.zeros((10, 10), bool)
+    marked[:2, :3] = marked[2, 3] = marked[6:, 6:] = True  # the first two touch at a corner
+    assert measure(marked, 0.5) == (0.23, 23, 5.75, 2)
+
+
+def test_text_stays_text_in_a_spreadsheet(tmp_path):
+    cells = ["=1+1", "@x", "+ve", "-1", "细胞, é", 0.5]
+    write_table(tmp_path / "t.csv", ["cell"], [[cell] for cell in cells])
+    read = [row["cell"] for row in rows_of(tmp_path / "t.csv")]
+    assert read == ["'=1+1", "'@x", "'+ve", "-1", "细胞, é", "0.5"]
+
+
+def test_blue_is_missed_and_red_is_falsely_marked():
+    truth, predicted = np.array([[[1, 0, 1, 0, 255]], [[0, 1, 1, 0, 1]]], np.uint8)
+    picture = Segmentation(np.zeros((1, 5, 3), np.uint8), truth, predicted, False).errors(1)
+    assert list(map(tuple, picture[0])) == [MISSED, FALSELY_MARKED, (127,) * 3, (0,) * 3, (0,) * 3]
+    assert (np.argmax(MISSED), np.argmax(FALSELY_MARKED)) == (2, 0)
+
+
+def test_feature_maps_follow_the_design(searched):
+    inspector = Inspector(best(DIGITS))
+    layers = inspector.feature_maps(inspector.images[0])
+    assert len(layers) == 1 + sum(inspector.design.depths)
+    assert len(layers[0].maps) == min(32, inspector.design.widths[0])
+    assert sorted(inspector.data.labels[inspector.sample(10)]) == list(range(10))

@@ -1,0 +1,107 @@
+"""The real planner, against stand-in trainings on a made-up clock."""
+
+import numpy as np
+import pytest
+
+from paretoscope.engine.errors import UserError
+from paretoscope.engine.search.budget import Budget
+from paretoscope.engine.search.methods import METHODS
+from paretoscope.engine.search.plan import Plan
+from paretoscope.engine.search.planner import Planner
+from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.spaces.registry import read_design
+from paretoscope.engine.training.trainer import Scores
+
+from drawing import info_of
+
+INFO = info_of(size=(16, 16))
+
+
+def simulate(workers=2, luck=0, restart_at=None, verdicts=("all", "all"), **given):
+    """The jobs in the order asked, the generations, and the clock at the end."""
+    budget, rng = Budget(Settings(**given).suited_to(INFO), workers), np.random.default_rng(luck)
+    planner = Planner(Plan(), budget, INFO, "cpu", [])
+    now, running, jobs, closed = 3.0, {}, {}, []
+    while True:
+        closed += planner.advance(now)
+        jobs |= {job.number: job for job in planner.plan.jobs}
+        if not planner.plan.jobs:
+            return list(jobs.values()), closed, now
+        for job in planner.plan.jobs:
+            if len(running) < workers and not job.ended and job.number not in running:
+                planner.begin(job, now)
+                running[job.number] = now + (job.length.seconds or rng.uniform(1, 9)) + 0.2
+        number = min(running, key=running.get)
+        job, now = jobs[number], running.pop(number)
+        costs = planner.problem.costs(read_design(job.design))
+        error = costs.flops**-0.1 * (0.8 if job.parent is not None else 1) + number % 3 / 50
+        scores = Scores({}, [], 0.2, flips=verdicts[number] if job.try_flips else None)
+        objectives = {"error": error, "latency": costs.flops / 1e5, **costs._asdict()}
+        planner.end(job, objectives, None if number == 5 else scores)
+        if number == restart_at:
+            plan = Plan.model_validate_json(planner.state().model_dump_json())
+            planner, running = Planner(plan, budget, INFO, "cpu", planner.problem.tried), {}
+
+
+def work_of(jobs):
+    return [(job.generation, job.design, job.recipe, job.length, job.parent) for job in jobs]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_generations_give_the_same_work_whatever_the_workers_and_interruptions(method):
+    settings = {"method": method, "generations": 4, "population": 5}
+    jobs, closed, _ = simulate(1, **settings)
+    for workers, restart_at in ((3, None), (16, 9)):
+        others, others_closed, _ = simulate(workers, workers, restart_at, **settings)
+        assert (work_of(others), others_closed) == (work_of(jobs), closed)
+    assert [generation.number for generation in closed] == [0, 1, 2, 3, 4]
+    assert [sum(job.generation == g for job in jobs) for g in (1, 2, 3)] == [5, 5, 5]
+    assert all(job.parent is not None for job in jobs if job.generation == 4)
+
+
+@pytest.mark.parametrize(("minutes", "workers"), [(0.2, 1), (2, 2), (1, 8), (10, 2)])
+def test_minutes_are_spent_and_not_overspent(minutes, workers):
+    jobs, closed, end = simulate(workers, minutes=minutes)
+    assert end == pytest.approx(60 * minutes, rel=0.05, abs=1)
+    assert sorted(each.number for each in closed) == sorted({job.generation for job in jobs})
+
+
+def test_no_design_is_over_the_limits_or_trained_twice():
+    jobs, _, _ = simulate(minutes=2, limits={"flops": 4e4, "params": 900})
+    designs = [read_design(job.design) for job in jobs if job.parent is None]
+    problem = Planner(Plan(), Budget(Settings(), 1), INFO, "cpu", []).problem
+    assert len(set(designs)) == len(designs) > 15
+    assert all(problem.costs(d).flops <= 4e4 and problem.costs(d).params <= 900 for d in designs)
+
+
+def test_a_space_that_is_used_up_leaves_the_time_to_longer_training():
+    jobs, _, end = simulate(minutes=2, limits={"flops": 100})
+    assert len(jobs) < 10
+    assert end == pytest.approx(120, rel=0.05)
+
+
+def test_a_limit_that_no_design_meets_is_refused():
+    with pytest.raises(UserError, match="smallest for these images"):
+        simulate(limits={"flops": 10})
+
+
+def test_models_past_a_measured_limit_are_not_trained_longer():
+    jobs, _, _ = simulate(generations=3, limits={"latency": 1})
+    errors = [job.member.objectives[0] for job in jobs if job.member]
+    assert max(errors) > 1
+    assert all(job.member.objectives[0] < 1 for job in jobs if job.parent is not None)
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "used"),
+    [(("all", "mirror"), "mirror"), (("none", "all"), "none"), (("all", "all"), "all")],
+)
+def test_flips_are_used_only_if_no_scout_was_harmed(verdicts, used):
+    jobs, _, _ = simulate(generations=1, verdicts=verdicts)
+    assert {job.recipe.flips for job in jobs if job.generation == 0} == {"none"}
+    assert {job.recipe.flips for job in jobs if job.generation == 1} == {used}
+
+
+def test_flips_that_the_user_chose_are_not_tried():
+    jobs, _, _ = simulate(generations=1, flips="mirror")
+    assert {(job.recipe.flips, job.try_flips) for job in jobs} == {("mirror", False)}

@@ -1,0 +1,124 @@
+"""Real coordinators and workers."""
+
+import psutil
+import pytest
+
+from paretoscope.engine import storage
+from paretoscope.engine.data.importing import import_data
+from paretoscope.engine.errors import UserError
+from paretoscope.engine.results.reading import read_model, read_run, read_runs
+from paretoscope.engine.search import runs
+from paretoscope.engine.search.settings import Settings
+
+from driving import until
+
+
+def start(**given):
+    settings = {"population": 3, "steps": 40, "limits": {"flops": 3e5}, "device": "cpu"} | given
+    return runs.start(import_data("digits").info, Settings(**settings))
+
+
+def finished(run_id):
+    runs.wait(run_id)
+    run = read_run(run_id)
+    assert run.row.status == "finished", run.row.message
+    return run
+
+
+def coordinator_of(run_id):
+    def is_it(process):
+        return process.cmdline()[-2:] == ["paretoscope.engine.search.process", str(run_id)]
+
+    return next(p for p in psutil.Process().children() if p.status() != "zombie" and is_it(p))
+
+
+def workers_of(run_id):
+    family = coordinator_of(run_id).children(recursive=True)
+    return [p for p in family if not p.children() and "resource_tracker" not in str(p.cmdline())]
+
+
+def alive(processes):
+    return [p for p in psutil.wait_procs(processes, 0.1)[1] if p.status() != "zombie"]
+
+
+def test_one_seed_gives_one_result_through_pause_crash_and_other_workers(monkeypatch):
+    unbroken = finished(start(generations=3, workers=2))
+
+    run_id = start(generations=3, workers=1)
+    until(lambda: len(read_run(run_id).trials) >= 1)
+    runs.pause(run_id)
+    runs.wait(run_id)
+    paused = read_run(run_id)
+    assert paused.row.status == "paused"
+
+    runs.resume(run_id)
+    until(lambda: len(read_run(run_id).trials) > len(paused.trials))
+    family = coordinator_of(run_id).children(recursive=True)
+    coordinator_of(run_id).kill()
+    until(lambda: read_run(run_id).row.status == "interrupted")
+    until(lambda: not alive(family))
+
+    monkeypatch.setenv("PARETOSCOPE_START_METHOD", "spawn")
+    runs.resume(run_id, workers=2)
+    broken = finished(run_id)
+
+    def essence(run):
+        models = [(m.number, m.generation, m.objectives, m.weights()) for m in run.models]
+        return models, [(each.number, each.population) for each in run.generations]
+
+    assert essence(broken) == essence(unbroken)
+    assert [each.number for each in broken.generations] == [0, 1, 2, 3]
+    assert not list(storage.run_folder(run_id).glob("*checkpoint*"))
+
+
+def test_a_dying_worker_costs_one_trial_and_stop_keeps_the_models():
+    run_id = start(generations=1000, workers=1, steps=300)
+    until(lambda: read_run(run_id).models)
+
+    def a_kill_has_cost_a_trial():  # one that hits an idle worker costs nothing
+        count = len(read_run(run_id).trials)
+        workers_of(run_id)[0].kill()
+        until(lambda: len(read_run(run_id).trials) > count)
+        return read_run(run_id).failures
+
+    (failure,) = until(a_kill_has_cost_a_trial)
+    until(lambda: read_run(run_id).models[-1].number > failure.number)
+    family = coordinator_of(run_id).children(recursive=True)
+    runs.stop(run_id)
+    runs.wait(run_id)
+
+    run = read_run(run_id)
+    assert "died" in failure.failure
+    assert (run.row.status, len(run.failures)) == ("stopped", 1)
+    assert all(model.weights() for model in run.front)
+    assert {each.number for each in run.generations} == {t.generation for t in run.trials}
+    until(lambda: not alive(family))
+    with pytest.raises(UserError, match="stopped"):
+        runs.resume(run_id)
+    with pytest.raises(UserError, match="no model"):
+        read_model(failure.id)
+
+
+def test_runs_take_turns_and_deleting_one_lets_the_next_begin():
+    first = start(minutes=30, workers=1)
+    until(lambda: read_run(first).row.status == "running")
+    second = start(minutes=0.01, workers=1)
+    until(lambda: read_run(first).models)
+    assert read_run(second).row.status == "queued"
+    with pytest.raises(UserError, match=f"{first}, {second}"):
+        runs.remove_data(read_run(first).info.id)
+
+    runs.delete(first)
+
+    assert finished(second).models  # however short the budget
+    assert [run.id for run in read_runs()] == [second]
+    assert not storage.run_folder(first).exists()
+
+
+def test_a_run_whose_data_is_gone_fails_and_says_why():
+    info = import_data("digits").info.model_copy(update={"id": "f" * 16})
+    run_id = runs.start(info, Settings(generations=1, population=2, workers=1))
+    runs.wait(run_id)
+    row = read_run(run_id).row
+    assert row.status == "failed"
+    assert "no longer stored" in row.message
