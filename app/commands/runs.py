@@ -1,0 +1,98 @@
+"""`runs`, `front`, `pause`, `resume`, `stop` and `delete`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from paretoscope.app import terminal
+from paretoscope.app.commands.options import Detach, RunId, Workers
+from paretoscope.app.commands.showing import see_through, show_run
+from paretoscope.app.terminal import JsonFlag
+
+commands = typer.Typer()
+
+
+@commands.command("runs")
+def list_runs(as_json: JsonFlag = False) -> None:
+    """List the runs, newest first."""
+    from paretoscope.engine.results.reading import read_runs
+
+    runs = read_runs()
+    if as_json:
+        terminal.emit([run.document() for run in runs])
+    elif not runs:
+        terminal.say("No runs yet. Try: paretoscope search synthetic-cells --minutes 1")
+    else:
+        terminal.table(
+            ("run", "data", "method", "status", "models", "best on validation"),
+            (
+                (
+                    run.id,
+                    run.info.name,
+                    run.settings.method,
+                    run.row.status,
+                    len(run.models),
+                    run.best,
+                )
+                for run in runs
+            ),
+        )
+
+
+@commands.command()
+def front(run: RunId, as_json: JsonFlag = False) -> None:
+    """Print a run's best trade-offs."""
+    show_run(run, as_json)
+
+
+@commands.command()
+def pause(run: RunId, as_json: JsonFlag = False) -> None:
+    """Pause a run. It keeps its work and the rest of its budget."""
+    from paretoscope.engine.search import runs
+
+    runs.pause(run)
+    runs.wait(run)
+    show_run(run, as_json)
+
+
+@commands.command()
+def resume(
+    run: RunId, workers: Workers = None, detach: Detach = False, as_json: JsonFlag = False
+) -> None:
+    """Carry on with a paused, interrupted or failed run."""
+    from paretoscope.engine.search import runs
+
+    runs.resume(run, workers)
+    see_through(run, detach, as_json)
+
+
+@commands.command()
+def stop(run: RunId, as_json: JsonFlag = False) -> None:
+    """End a run for good. Its models stay."""
+    from paretoscope.engine.search import runs
+
+    runs.stop(run)
+    runs.wait(run)
+    show_run(run, as_json)
+
+
+@commands.command()
+def delete(
+    run: RunId,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask on a terminal.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Delete a run and its models."""
+    from paretoscope.engine.results.reading import read_run
+    from paretoscope.engine.search import runs
+
+    view = read_run(run)
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete run {run} and its {len(view.models)} models?", abort=True, err=True)
+    document = view.document()
+    runs.delete(run)
+    if as_json:
+        terminal.emit(document | {"deleted": True})
+    else:
+        terminal.say(f"Deleted run {run}.")

@@ -1,0 +1,72 @@
+"""Following a run on the terminal, and printing runs and models."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import typer
+
+from paretoscope.app import terminal
+from paretoscope.engine.search.objectives import METRICS, in_words
+
+if TYPE_CHECKING:
+    from paretoscope.engine.results.model import Model
+    from paretoscope.engine.results.reading import RunView
+
+
+def follow(run_id: int) -> None:
+    """Wait with a progress bar. Ctrl-C pauses the run."""
+    from paretoscope.engine.search import runs
+
+    try:
+        with terminal.bars() as progress:
+            runs.wait(run_id, progress)
+    except KeyboardInterrupt:
+        runs.pause(run_id)
+        runs.wait(run_id)
+        terminal.aside(f"Paused. To carry on: paretoscope resume {run_id}")
+        raise typer.Exit(130) from None
+
+
+def show_run(run_id: int, as_json: bool) -> "RunView":
+    from paretoscope.engine.results.reading import read_run
+
+    run = read_run(run_id)
+    if as_json:
+        terminal.emit(run.document())
+        return run
+    terminal.say(
+        f"Run {run.id} on {run.info.name} is {run.row.status}: {len(run.trials)} designs trained, "
+        f"generation {run.last_generation}, {run.row.elapsed:.0f} s."
+    )
+    if run.row.device:
+        terminal.say(f"Device: {run.row.device}. Flips and turns: {run.flips or 'being tried'}.")
+    if run.row.message:
+        terminal.say(run.row.message)
+    if run.front:
+        show_models(run.front)
+    return run
+
+
+def see_through(run_id: int, detach: bool, as_json: bool) -> None:
+    """Follow a run that has been set going, print it, and exit with status 1 if it failed."""
+    if not detach:
+        follow(run_id)
+    if show_run(run_id, as_json).row.status == "failed":
+        raise typer.Exit(1)
+
+
+def show_models(models: Sequence["Model"]) -> None:
+    settings = models[0].settings
+    names = list(dict.fromkeys((*settings.objectives[1:], "flops", "params")))
+    terminal.table(
+        ("model", f"validation {METRICS[str(settings.metric)]}", *names, "design"),
+        (
+            (
+                model.id,
+                f"{1 - model.objectives['error']:.1%}",
+                *(in_words(name, model.objectives[name], brief=True) for name in names),
+                model.summary,
+            )
+            for model in models
+        ),
+    )

@@ -1,0 +1,33 @@
+"""What all figures share. They are plain dicts: Plotly's classes take longer than a page may."""
+
+import html
+from typing import Any
+
+Figure = dict[str, Any]
+
+FRONT = "#2b8fd6"
+BEATEN = "#999999"
+MARKED = "#e69f00"
+PICKED = "#009e73"
+
+
+def as_text(text: str) -> str:
+    """Users' text for a Plotly label, which would read tags in it."""
+    return html.escape(text, quote=False)
+
+
+def axis(title: str, **more: object) -> dict[str, object]:
+    return {"title": {"text": title}, **more}
+
+
+def flat(data: list[Figure], x: Figure, y: Figure, height: int = 280) -> Figure:
+    layout = {
+        "xaxis": x,
+        "yaxis": y,
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 25, "b": 10},
+        "showlegend": False,
+        "hovermode": "closest",
+        "uirevision": "kept",
+    }
+    return {"data": data, "layout": layout}

@@ -1,0 +1,63 @@
+"""The part of Monitor that shows a run's models."""
+
+import streamlit as st
+
+from paretoscope.app.figures.front import Scene, front_in_2d, front_in_3d, hypervolume
+from paretoscope.app.widgets.chart import chart
+from paretoscope.app.widgets.models import card, model_table, selected_model
+from paretoscope.app.widgets.text import plain
+from paretoscope.engine.results.fronts import front_of, hypervolume_curve
+from paretoscope.engine.results.reading import RunView
+
+
+def _generation_slider(run: RunView) -> int:
+    """At its right end it follows the search; anywhere else it stays where it was put."""
+    key, held, last = f"generation_{run.id}", f"held_{run.id}", run.last_generation
+
+    def hold() -> None:
+        st.session_state[held] = st.session_state[key] if st.session_state[key] < last else None
+
+    first = min(model.generation for model in run.models)
+    if first == last:
+        return last
+    st.session_state[key] = last if st.session_state.get(held) is None else st.session_state[held]
+    return st.slider(
+        "Show up to generation",
+        first,
+        last,
+        key=key,
+        on_change=hold,
+        help="Go back to replay the search. Generation 0 is a short warm-up.",
+    )
+
+
+def live_front(run: RunView) -> None:
+    left, right = st.columns([3, 1])
+    with right:
+        place = st.container()
+        generation = _generation_slider(run)
+    shown = [model for model in run.models if model.generation <= generation]
+    front, selected = front_of(shown, run.settings), selected_model(run)
+    scene = Scene(run.settings.objectives, run.models, shown, front, selected)
+    with left:
+        chart(front_in_3d(scene), f"front_{run.id}")
+    with place:
+        card(selected or front[0], "Selected" if selected else "Most accurate")
+        st.caption("Drag to turn the chart, click a point to select it. Blue ones are unbeaten.")
+
+    others = run.settings.objectives[1:]
+    *views, last = st.columns(len(others) + 1)
+    for name, column in zip(others, views, strict=True):
+        with column:
+            chart(front_in_2d(scene, name), f"flat_{run.id}_{name}")
+    with last:
+        chart(hypervolume(hypervolume_curve(run.models, run.settings)), f"volume_{run.id}")
+    with st.expander("The front as a table"):
+        model_table(front)
+
+
+def failures(run: RunView) -> None:
+    if failed := run.failures:
+        with st.expander(f"Designs that could not be trained: {len(failed)}"):
+            for trial in failed[-20:]:
+                st.markdown(plain(f"{trial.summary}. {trial.failure}"))

@@ -1,0 +1,110 @@
+"""Choosing a run, and showing and steering its progress."""
+
+import streamlit as st
+
+from paretoscope.app.widgets.navigation import go, recall, remember
+from paretoscope.app.widgets.text import friendly_errors, plain
+from paretoscope.engine.results.reading import RunView, read_runs
+from paretoscope.engine.search import runs
+
+_COLOURS = {"running": "blue", "finished": "green", "failed": "red", "stopped": "gray"}
+_FLIPS = {
+    "none": "Images are trained on upright only",
+    "mirror": "Images are also trained on mirrored",
+    "all": "Images are also trained on flipped and turned",
+}
+_NOTES = {
+    "queued": "Waiting for another search to end. Pause that one to start this now.",
+    "paused": "Paused. The rest of the budget is kept.",
+    "interrupted": "The search was cut off. Resume to carry on where it was.",
+}
+
+
+def title_of(run: RunView) -> str:
+    return f"Run {run.id}: {run.info.name}"
+
+
+def badge(run: RunView) -> str:
+    """The status, as Markdown."""
+    return f":{_COLOURS.get(run.row.status, 'orange')}-badge[{run.row.status}]"
+
+
+def chosen_run(title: str) -> RunView:
+    """The run that the page is about. With no run at all, the page says so and ends."""
+    known = {run.id: run for run in read_runs()}
+    if not known:
+        st.title(title)
+        st.info("There is no search yet. Start one, and its models will appear here.")
+        if st.button("Start a search", type="primary"):
+            go("new_search")
+        st.stop()
+    wanted = recall("run")
+    st.session_state["run_box"] = wanted if wanted in known else next(iter(known))
+    chosen = st.sidebar.selectbox(
+        "Run",
+        known,
+        format_func=lambda run_id: title_of(known[run_id]),
+        key="run_box",
+        on_change=lambda: remember("run", st.session_state["run_box"]),
+    )
+    remember("run", chosen)
+    return known[chosen]
+
+
+def needs_models(run: RunView) -> None:
+    """End the page unless the run has a model."""
+    if not run.models:
+        st.info("This run has no model yet." if run.active else "This run has no model.")
+        if st.button("Watch the search", type="primary"):
+            go("monitor")
+        st.stop()
+
+
+def _steer(action: str, run_id: int) -> None:
+    with friendly_errors():
+        {"Pause": runs.pause, "Resume": runs.resume, "Stop": runs.stop}[action](run_id)
+
+
+def controls(run: RunView) -> None:
+    actions = {
+        "Pause": ("pause", run.active and not run.row.request),
+        "Resume": ("play_arrow", run.resumable),
+        "Stop": ("stop", run.active or run.row.status in ("paused", "interrupted")),
+    }
+    for action, (icon, possible) in actions.items():
+        if possible:
+            st.button(action, icon=f":material/{icon}:", on_click=_steer, args=(action, run.id))
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def progress(run: RunView) -> None:
+    row = run.row
+    doing = _NOTES.get(row.status, f"{row.status.capitalize()} after {_clock(row.elapsed)}.")
+    if row.request:
+        doing = "Pausing…" if row.request == "paused" else "Stopping…"
+    elif row.status == "running":
+        left = "" if run.seconds_left is None else f" · about {_clock(run.seconds_left)} left"
+        doing = f"{row.activity}{left}"
+    st.progress(row.progress, doing)
+    facts = (
+        f"{len(run.trials)} designs trained",
+        f"{len(run.front)} on the front",
+        row.device,
+        _FLIPS.get(run.flips or "", ""),
+    )
+    st.caption(plain(" · ".join(filter(None, facts))))
+    if row.message:
+        (st.error if row.status == "failed" else st.warning)(plain(row.message))
+
+
+@st.dialog("Delete this run?")
+def confirm_deletion(run: RunView) -> None:
+    st.write(plain(f"{title_of(run)} and its {len(run.models)} models will be gone for good."))
+    if st.button("Delete it", type="primary"):
+        with friendly_errors():
+            runs.delete(run.id)
+            st.rerun()

@@ -1,0 +1,41 @@
+"""Monitor: a run's front as it grows, and the run's controls."""
+
+import streamlit as st
+
+from paretoscope.app.widgets.live_front import failures, live_front
+from paretoscope.app.widgets.navigation import go
+from paretoscope.app.widgets.runs import badge, chosen_run, controls, progress, title_of
+from paretoscope.app.widgets.text import plain
+from paretoscope.engine.errors import UserError
+from paretoscope.engine.results.reading import read_run
+
+opened = chosen_run("Monitor")
+
+
+@st.fragment(run_every=1 if opened.active else 5 if opened.resumable else None)
+def watch() -> None:
+    try:
+        run = read_run(opened.id)
+    except UserError:  # deleted from elsewhere
+        st.rerun()
+    if (run.active, run.resumable) != (opened.active, opened.resumable):
+        st.rerun()
+    # What comes and goes stays inside containers: a chart that changed place would be rebuilt.
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(f"{plain(title_of(run))} {badge(run)}", anchor=False, width="stretch")
+        controls(run)
+        if run.models and st.button(
+            "Choose a model", type="secondary" if run.active else "primary"
+        ):
+            go("choose")
+    with st.container(gap=None):
+        progress(run)
+    with st.container():
+        if run.models:
+            live_front(run)
+        elif run.active:
+            st.info("The first networks are in training. They appear here in a few seconds.")
+    failures(run)
+
+
+watch()
