@@ -9,7 +9,7 @@ import numpy as np
 
 from paretoscope.engine.data import limits
 from paretoscope.engine.data.collection import Collection, Item
-from paretoscope.engine.data.files import open_zip
+from paretoscope.engine.data.files import File, open_zip
 from paretoscope.engine.data.info import SPLITS, Split, some
 from paretoscope.engine.data.medmnist import identify
 from paretoscope.engine.data.page import Pixels, page_of
@@ -20,11 +20,16 @@ _IMAGES = frozenset({"images", "image", "x", "data"})
 _LABELS = frozenset({"labels", "label", "y", "target", "targets", "masks", "mask"})
 
 
-def read_npz(path: Path, scratch: Path) -> Collection:
+def read_npz(file: File, scratch: Path) -> Collection:
     """The arrays are unpacked into `scratch` and mapped, so they need not fit in memory."""
+    path = Path(file.place) if isinstance(file.place, str) else scratch / file.base
+    if not isinstance(file.place, str):
+        path.write_bytes(file.read())
     arrays = _unpacked(path, scratch)
     known = identify(path)
-    collection = Collection("classify", [], credit=known.credit if known else "")
+    collection = Collection(
+        "classify", [], credit=known.credit if known else "", published=bool(known)
+    )
     for split, (images, labels) in _paired(arrays, path).items():
         segmenting = labels.ndim >= 3
         _check(images, labels, f"{path.name} ({split or 'all'})", segmenting)

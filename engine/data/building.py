@@ -7,15 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
+from paretoscope.engine.data import checks
 from paretoscope.engine.data.collection import Collection
+from paretoscope.engine.data.copies import find_copies
 from paretoscope.engine.data.crop import Crop
+from paretoscope.engine.data.cutting import cut_into_bands
+from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.dividing import Division, divide, units_of
 from paretoscope.engine.data.framing import frame
 from paretoscope.engine.data.info import FORMAT, SPLITS, DataInfo, Depth, Reading
 from paretoscope.engine.data.labelling import Labelling, label_images, label_masks
 from paretoscope.engine.data.looking import Looks, look
 from paretoscope.engine.data.options import DataOptions
-from paretoscope.engine.data.splits import TEST, TRAIN, Numbers
+from paretoscope.engine.data.splits import TEST, TRAIN, Numbers, linked
 from paretoscope.engine.data.staging import Record, Stage, stage
 from paretoscope.engine.data.writing import Written, write_pixels
 from paretoscope.engine.progress import Progress
@@ -28,22 +32,35 @@ def build(
     like: DataInfo | None,
     progress: Progress,
 ) -> DataInfo:
-    """Write a data set's arrays into `folder` and describe it. With `like`, all of it is test."""
+    """Write a data set's arrays into `folder` and describe it. With `like`, all of it is test.
+
+    Scratch files go beside `folder`.
+    """
     staged, labelling, crop = _read(collection, folder, options, like, progress)
+    findings = collection.findings
+    if collection.task == "segment" and len(staged.records) == 1 and not like:
+        findings += cut_into_bands(staged, labelling)
     records = staged.records
     looks = look(staged, progress)
     copies = np.zeros((0, 2), np.int64)
+    if not collection.generated:
+        progress("Looking for copies", 0, 1)
+        copies = find_copies(looks, np.array([record.file_size for record in records]))
+        findings += checks.on_copies(records, linked([], copies, len(records)), labelling)
     if like:
         division = Division(np.full(len(records), TEST), units_of(records, copies, options), [])
         reading, channels = like.reading, like.channels
     else:
-        division = divide(records, labelling, copies, options)
+        keep_leaks = (
+            options.leaked_copies == "keep" if options.leaked_copies else collection.published
+        )
+        division = divide(records, labelling, copies, keep_leaks, options)
         training = np.flatnonzero(division.splits == TRAIN)
         reading = _reading(records, training, looks, labelling, crop or collection.crop)
         channels = 1 if looks.grey[training].all() else 3
     splits = division.splits
     written = write_pixels(staged, labelling, splits, reading, channels, folder, progress)
-    staged.path.unlink()
+    findings += [*division.findings, *checks.on_images(records, looks, reading, channels)]
 
     kept = np.flatnonzero(splits >= 0)
     columns, index_digest = _write_index(records, kept, labelling, division, written, crop, folder)
@@ -52,7 +69,7 @@ def build(
     digest = hashlib.sha256(written.digest + index_digest + json.dumps(described).encode())
     by_area = sorted({records[i].file_size for i in kept}, key=lambda s: (s[0] * s[1], s))
     sizes = written.sizes[splits == (TEST if like else TRAIN)]
-    return DataInfo(
+    info = DataInfo(
         id=digest.hexdigest()[:16],
         name="",
         task=collection.task,
@@ -63,7 +80,6 @@ def build(
         size=sizes[np.argsort(sizes.prod(axis=1), kind="stable")[len(sizes) // 2]].tolist(),
         mean=like.mean if like else written.mean,
         std=like.std if like else written.std,
-        findings=(*collection.findings, *division.findings),
         reading=reading,
         split_counts=counts,
         file_sizes=(by_area[0], by_area[-1]),
@@ -72,6 +88,10 @@ def build(
         proposed_groupings=tuple(collection.proposed_groupings),
         options=options,
         credit=collection.credit,
+    )
+    findings += checks.on_overlap(DataSet(folder, info), like) if like else checks.on_classes(info)
+    return info.model_copy(
+        update={"findings": tuple(sorted(findings, key=lambda f: f.level != "warning"))}
     )
 
 
@@ -89,7 +109,7 @@ def _read(
     else:
         crop, size = frame(collection, options)
     crop = None if collection.cropped else crop
-    staged = stage(collection, folder, crop, size, options, progress)
+    staged = stage(collection, folder.parent, crop, size, options, progress)
     if collection.task == "segment":
         return staged, label_masks(collection, staged.records, options, like), crop
     labels = np.array([numbers[record.item.label] for record in staged.records], np.int64)

@@ -41,5 +41,7 @@ class Collection:
     cropped: bool = False
     """Whether the images come from stored sets, and so have had `crop` or some other already."""
     crop: Crop | None = None
+    published: bool = False
+    """Whether the splits are a benchmark's, which others' scores rest on."""
     generated: bool = False
     """Built in, and so known to hold no copies."""

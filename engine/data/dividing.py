@@ -33,14 +33,24 @@ class Division:
 
 
 def divide(
-    records: list[Record], labelling: Labelling, copies: Numbers, options: DataOptions
+    records: list[Record],
+    labelling: Labelling,
+    copies: Numbers,
+    keep_leaks: bool,
+    options: DataOptions,
 ) -> Division:
     """`copies` are pairs of records that show the same picture."""
     names = [record.name for record in records]
     splits = np.array([SPLITS.index(r.item.split) if r.item.split else OPEN for r in records])
+    if (splits > TRAIN).all() and len(set(splits)) == 1:  # All in a folder that is called test.
+        splits[:] = OPEN
     division = Division(splits, units_of(records, copies, options), [])
-    _drop_leaked_copies(division, linked([], copies, len(records)), names)
-    _report_shared_groups(division, names)
+    if labelling.lookups and len(blank := np.flatnonzero(labelling.areas.sum(axis=1) == 0)):
+        splits[blank] = DROPPED
+        text = f"Left out {counted(len(blank), 'image')} with nothing labelled"
+        division.findings.append(warning(f"{text}: {some([names[i] for i in blank])}."))
+    _drop_leaked_copies(division, linked([], copies, len(records)), names, keep_leaks)
+    _report_shared_groups(division, units_of(records, copies[:0], options), names)
     _follow_given(division)
     moved = _move(division, names, options)
     make = [split for split in (VAL, TEST) if not ((splits == split) & ~moved).any()]
@@ -79,14 +89,24 @@ def units_of(records: list[Record], copies: Numbers, options: DataOptions) -> Nu
     return linked([column for column in keys if any(column)], copies, len(records))
 
 
-def _drop_leaked_copies(division: Division, pictures: Numbers, names: list[str]) -> None:
+def _drop_leaked_copies(
+    division: Division, pictures: Numbers, names: list[str], keep: bool
+) -> None:
     """Of copies in several given splits, only those in the most held-out one stay."""
     splits = division.splits
     latest = np.full(pictures.max() + 1, OPEN)
     np.maximum.at(latest, pictures, splits)
     for split, role in ((TRAIN, "training"), (VAL, "validation")):
         leaked = np.flatnonzero((splits == split) & (latest[pictures] > split))
-        if len(leaked):
+        if len(leaked) and keep:
+            division.findings.append(
+                warning(
+                    f"The splits were kept as given, but {role} has {len(leaked):,} copies of "
+                    f"held-out images, so scores are too good: {some([names[i] for i in leaked])}."
+                    " To take them out, use --leaked-copies drop."
+                )
+            )
+        elif len(leaked):
             splits[leaked] = DROPPED
             division.findings.append(
                 warning(
@@ -96,14 +116,14 @@ def _drop_leaked_copies(division: Division, pictures: Numbers, names: list[str])
             )
 
 
-def _report_shared_groups(division: Division, names: list[str]) -> None:
-    splits, units = division.splits, division.units
+def _report_shared_groups(division: Division, units: Numbers, names: list[str]) -> None:
+    splits = division.splits
     shared = np.flatnonzero((splits > TRAIN) & np.isin(units, units[splits == TRAIN]))
     if len(shared):
         division.findings.append(
             warning(
-                f"Your splits were kept, but {counted(len(shared), 'held-out image')} share a "
-                "patient or specimen with training images, so scores may be too good: "
+                f"Your splits were kept, but {counted(len(shared), 'held-out image')} may share "
+                "a patient or specimen with training images, so scores may be too good: "
                 f"{some([names[i] for i in shared])}."
             )
         )

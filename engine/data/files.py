@@ -21,10 +21,15 @@ _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin", "@
 class File:
     name: str
     """The path below the source, with forward slashes."""
-    place: str | tuple[zipfile.ZipFile, zipfile.ZipInfo]
+    place: str | bytes | tuple[zipfile.ZipFile, zipfile.ZipInfo]
+    """A path, the content itself, or a member of a zip."""
     size: int
     stamp: str
     """Changes whenever the content may have."""
+
+    @property
+    def folder(self) -> str:
+        return self.name.rpartition("/")[0]
 
     @property
     def folders(self) -> list[str]:
@@ -47,6 +52,8 @@ class File:
     def read(self, count: int = -1) -> bytes:
         if count < 0:
             limits.check(self.name, self.size, limits.FILE_BYTES, "bytes")
+        if isinstance(self.place, bytes):
+            return self.place
         if isinstance(self.place, str):
             with open(self.place, "rb") as stream:  # noqa: PTH123 (a Path a file is slow)
                 return stream.read(count)

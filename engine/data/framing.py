@@ -2,48 +2,73 @@
 
 import numpy as np
 
+from paretoscope.engine.data.banner import Strip, shared_crop, strips
 from paretoscope.engine.data.collection import Collection, Item
 from paretoscope.engine.data.crop import Crop
 from paretoscope.engine.data.decoding import Unreadable, pages_of, weight_of
+from paretoscope.engine.data.info import note, warning
 from paretoscope.engine.data.options import NONE, DataOptions
 from paretoscope.engine.data.parallel import in_parallel
 
 LONGEST_SIDE = 128
 """Of images to classify, unless the user sets another."""
 
-_SAMPLED = 12
+_SAMPLED = 9
+
+Size = tuple[int, int]
 
 
-def frame(
-    collection: Collection, options: DataOptions
-) -> tuple[Crop | None, tuple[int, int] | None]:
+def frame(collection: Collection, options: DataOptions) -> tuple[Crop | None, Size | None]:
     """The crop, and the one size of images to classify."""
     items = [item for item in collection.items if item.split != "test"] or collection.items
     sample = [items[i] for i in np.unique(np.linspace(0, len(items) - 1, _SAMPLED).astype(int))]
-    sizes = [s for s in in_parallel(_size, sample, lambda item: weight_of(item.image)) if s]
-    crop = Crop.parse(options.crop) if options.crop not in (None, NONE) else None
+    seen = [s for s in in_parallel(_glance, sample, lambda item: weight_of(item.image)) if s]
+    sizes = [size for size, _ in seen]
+    crop = None
+    if options.crop not in (None, NONE) and not collection.cropped:
+        crop = Crop.parse(options.crop)
+    elif not (options.crop or collection.cropped or collection.generated):
+        crop = _banner(collection, [found for _, found in seen])
+    if crop and len(set(sizes)) == 1:
+        crop = crop.model_copy(update={"frame": sizes[0]})
     if collection.task == "segment":
         return crop, None
-    if not sizes:
-        return crop, (LONGEST_SIDE, LONGEST_SIDE)
     if crop:
-        sizes = [
-            (r.stop - r.start, c.stop - c.start)
-            for r, c in (crop.window(s, "an image") for s in sizes)
-        ]
+        windows = [crop.window(size, "an image") for size in sizes]
+        sizes = [(rows.stop - rows.start, across.stop - across.start) for rows, across in windows]
+    return crop, _common_size(sizes or [(LONGEST_SIDE, LONGEST_SIDE)], options.image_size)
+
+
+def _glance(item: Item) -> tuple[Size, dict[str, Strip]] | None:
+    try:
+        page = pages_of(item.image)[0]
+    except Unreadable:
+        return None
+    return page.size, strips(page.pixels)
+
+
+def _banner(collection: Collection, found: list[dict[str, Strip]]) -> Crop | None:
+    crop, agreeing = shared_crop(found)
+    if crop and agreeing > len(found) / 2:
+        text = (
+            "The images have an instrument's banner or a header strip. It is cut off, here and in "
+            f"new images (--crop {crop}). To keep it, use --crop none."
+        )
+        collection.findings.append(note(text))
+        return crop
+    if crop:
+        text = f"Some images seem to have an instrument's banner. To cut it off, use --crop {crop}."
+        collection.findings.append(warning(text))
+    return None
+
+
+def _common_size(sizes: list[Size], longer_side: int | None) -> Size:
     height, width = np.median(sizes, axis=0)
     longest = max(height, width)
-    scale = (options.image_size or min(longest, LONGEST_SIDE)) / longest
+    scale = (longer_side or min(longest, LONGEST_SIDE)) / longest
     # Networks halve their input, so a side that is resized anyway becomes a multiple of 4.
     height, width = (
         side * scale if scale == 1 or side == longest else 4 * max(1, round(side * scale / 4))
         for side in (height, width)
     )
-    return crop, (round(height), round(width))
-
-
-def _size(item: Item) -> tuple[int, int] | None:
-    try:
-        return pages_of(item.image)[0].size
-    except Unreadable:
-        return None
+    return round(height), round(width)

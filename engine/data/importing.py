@@ -98,9 +98,12 @@ def _imported(
     key = shelving.fingerprint([*source.origin, *settings, *source.state])
     if data := shelving.recall(key):
         return data
+    from threadpoolctl import threadpool_limits
+
     from paretoscope.engine.data.building import build
 
-    with shelving.workplace() as folder:
+    # Our own threads use the cores. NumPy's would spin against them, over small matrices.
+    with shelving.workplace() as folder, threadpool_limits(1, "blas"):
         collection = source.collect(options, folder.parent)
         if options.task not in (None, collection.task):
             has = "masks and no classes" if collection.task == "segment" else "classes and no masks"

@@ -1,32 +1,203 @@
 """Finding the images and their labels among the files of a folder or zip."""
 
+from collections import Counter, defaultdict
 from pathlib import Path
 
+from paretoscope.engine.data import columns as known
 from paretoscope.engine.data.collection import Collection, Item
-from paretoscope.engine.data.files import File
+from paretoscope.engine.data.columns import Columns
+from paretoscope.engine.data.files import TABLE_TYPES, File
+from paretoscope.engine.data.folders import Folders
+from paretoscope.engine.data.groups import take_groups
+from paretoscope.engine.data.info import Finding, counted, note, some, warning
+from paretoscope.engine.data.joining import Joined, join_tables
+from paretoscope.engine.data.mask_finding import find_masks, look_like_masks
 from paretoscope.engine.data.options import DataOptions
-from paretoscope.engine.data.words import MASK_WORDS, split_named
+from paretoscope.engine.data.outlines import read_outlines
+from paretoscope.engine.data.pairing import choose, pair
+from paretoscope.engine.data.questions import Question, skipped
 from paretoscope.engine.errors import UserError
+
+_WAYS = (
+    "Put the images in a folder a class, add a table (CSV or xlsx) of file names and labels, "
+    "or put a folder masks beside a folder images."
+)
 
 
 def read_layout(
-    path: Path, files: list[File], masks: object, table: object, options: DataOptions, scratch: Path
+    path: Path,
+    files: list[File],
+    given_masks: list[File],
+    given_tables: list[File],
+    options: DataOptions,
 ) -> Collection:
-    images = [file for file in files if file.is_image() and file.folders]
+    """`given_masks` and `given_tables` are what the options `masks` and `table` point to."""
+    pictures = [file for file in files if file.is_image()]
+    masks = [file for file in given_masks if file.is_image()]
+    if options.masks and not masks:
+        raise UserError(f"{options.masks} (--masks) holds no images.")
+    folders = Folders(pictures)
+    images, masks = _parted(pictures, masks, folders, options)
+    outlines = read_outlines([f for f in files if f.type == "json" and not masks], images)
+    images += [image for image, _ in outlines.drawings if image.type == "json"]
     if not images:
-        raise UserError(f"{path} holds no folders of images.")
+        types = [
+            f"{n:,} .{kind}" for kind, n in Counter(f.type for f in files).most_common(4) if kind
+        ]
+        raise UserError(
+            f"{path} holds no images{f' (only {some(types)})' if types else ''}. Paretoscope reads "
+            "PNG, JPEG, TIFF, BMP, GIF, WebP and DICOM files, in a folder or one zip."
+        )
 
-    def item(file: File) -> Item:
-        split = next(filter(None, map(split_named, file.folders)), None)
-        return Item(file.name, file, label=file.folders[-1], split=split)
+    joined = join_tables(given_tables or [f for f in files if f.type in TABLE_TYPES], images)
+    if given_tables and not joined.cells:
+        raise UserError(" ".join(joined.unused))
+    items = [Item(image.name, image, split=folders.of(image).split) for image in images]
+    titles = dict.fromkeys(title for cells in joined.cells.values() for title in cells)
+    columns = known.folder_columns([folders.of(image).names for image in images])
+    columns |= {t: [joined.cells.get(item.name, {}).get(t, "") for item in items] for t in titles}
+    known.take_splits(items, columns, options)
+    collection = Collection("classify", items, findings=joined.findings)
+    collection.findings += known.take_pixel_sizes(items, columns, options)
 
-    masks = {(item(f).split, f.stem): f for f in images if f.folders[-1] in MASK_WORDS}
-    if not masks:
-        return Collection("classify", [item(file) for file in images])
-    items = []
-    for file in images:
-        entry = item(file)
-        if file.folders[-1] not in MASK_WORDS and (mask := masks.get((entry.split, file.stem))):
-            entry.masks = ((0, mask),)
-            items.append(entry)
-    return Collection("segment", items)
+    if (masks or outlines.drawings or outlines.damaged) and _is_to_segment(columns, options):
+        collection.task = "segment"
+        if masks:
+            _take_masks(collection, images, masks, folders, options)
+        else:
+            drawings = {image.name: drawing for image, drawing in outlines.drawings}
+            collection.classes = outlines.classes
+            collection.findings += outlines.findings + skipped(
+                outlines.damaged, bool(drawings), options
+            )
+            for item in items:
+                item.drawing = drawings.get(item.name)
+        _keep(collection, columns, [bool(item.masks or item.drawing) for item in items], "no mask")
+    elif options.task == "segment" or options.mask_suffix:
+        raise UserError(
+            f"No masks were found in {path}. Give their folder with --masks, or how their "
+            "names end with --mask-suffix."
+        )
+    else:
+        _take_labels(collection, images, columns, joined, path, options)
+    take_groups(collection, columns, joined.patient_column, options)
+    for name, cells in columns.items():
+        for item, cell in zip(collection.items, cells, strict=True):
+            item.cells[name] = cell
+    return collection
+
+
+def _parted(
+    pictures: list[File], given: list[File], folders: Folders, options: DataOptions
+) -> tuple[list[File], list[File]]:
+    """The images and the masks. Masks other than the given ones are neither."""
+    given_places = {file.place for file in given}
+    rest = [file for file in pictures if file.place not in given_places]
+    if not rest:
+        rest, given = pictures, []
+    masks = find_masks(rest, folders, options) if rest else []
+    taken = {file.name for file in masks}
+    images = [file for file in rest if file.name not in taken]
+    if not images or (masks and not pair(images, masks, folders) and not look_like_masks(masks)):
+        return rest, given  # Only their names were like masks'.
+    return images, given or masks
+
+
+def _is_to_segment(columns: Columns, options: DataOptions) -> bool:
+    if options.task:
+        return options.task == "segment"
+    if options.masks or options.mask_suffix or options.mask_values:
+        return True
+    if options.label_column:
+        return False
+    if classes := known.suggests_classes(columns, options):
+        choices = {
+            "classify": f"one class an image, with {known.examples(columns[classes[0]])}",
+            "segment": "mark regions, as the masks do",
+        }
+        raise Question(
+            "These images have both classes and masks. What is the task?", "task", choices
+        )
+    return True
+
+
+def _take_masks(
+    collection: Collection,
+    images: list[File],
+    masks: list[File],
+    folders: Folders,
+    options: DataOptions,
+) -> None:
+    pairs = pair(images, masks, folders)
+    if not pairs:
+        raise UserError(
+            f"No mask is named like an image: the masks are {some([f.name for f in masks], 2)}, "
+            f"the images {some([f.name for f in images], 2)}. Give each mask its image's name."
+        )
+    chosen, collection.classes = choose(pairs, folders, options)
+    by_image = defaultdict(list)
+    for number, found in chosen:
+        by_image[found.image.name].append((number, found.mask))
+    for item in collection.items:
+        item.masks = tuple(by_image[item.name])
+    paired = {found.mask.name for found in pairs}
+    if orphans := [mask.name for mask in masks if mask.name not in paired]:
+        text = f"Left out {counted(len(orphans), 'mask')} with no image: {some(orphans)}."
+        collection.findings.append(warning(text))
+
+
+def _take_labels(
+    collection: Collection,
+    images: list[File],
+    columns: Columns,
+    joined: Joined,
+    path: Path,
+    options: DataOptions,
+) -> None:
+    try:
+        name = known.label_column(columns, [image.stem for image in images], options)
+    except UserError as error:
+        if joined.unused and not joined.cells:  # The likelier cause.
+            raise UserError(" ".join(joined.unused)) from error
+        raise
+    if name is None:
+        count = counted(len(images), "image")
+        raise UserError(
+            " ".join(joined.unused)
+            or f"The {count} in {path} have no labels, or only one class. {_WAYS}"
+        )
+    labels = columns.pop(name)
+    for title in name.split("+"):
+        columns.pop(title, None)
+    if not name.startswith(known.FOLDER):
+        labels = _one_spelling(labels, collection.findings)
+        collection.findings.append(note(f"The classes come from the column {name}."))
+    for item, label in zip(collection.items, labels, strict=True):
+        item.label = label
+    disputed = joined.disputed.get(name, set())
+    _keep(
+        collection, columns, [item.name not in disputed for item in collection.items], "two labels"
+    )
+    lack = "no class folder" if name.startswith(known.FOLDER) else "no label in the table"
+    _keep(collection, columns, [bool(item.label) for item in collection.items], lack)
+
+
+def _one_spelling(labels: list[str], findings: list[Finding]) -> list[str]:
+    usual: dict[str, str] = {}
+    for label, _ in Counter(labels).most_common():
+        if (first := usual.setdefault(" ".join(label.casefold().split()), label)) != label:
+            findings.append(note(f"The label '{label}' was read as '{first}'."))
+    return [usual[" ".join(label.casefold().split())] for label in labels]
+
+
+def _keep(collection: Collection, columns: Columns, wanted: list[bool], fault: str) -> None:
+    if all(wanted):
+        return
+    names = [item.name for item, kept in zip(collection.items, wanted, strict=True) if not kept]
+    text = f"{counted(len(names), 'image')} with {fault}: {some(names)}."
+    if not any(wanted):
+        raise UserError(f"There are only {text}")
+    collection.findings.append(warning(f"Left out {text}"))
+    collection.items = [item for item, kept in zip(collection.items, wanted, strict=True) if kept]
+    for name, cells in columns.items():
+        columns[name] = [cell for cell, kept in zip(cells, wanted, strict=True) if kept]

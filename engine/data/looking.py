@@ -1,11 +1,14 @@
 """What is measured on every staged image before anything is decided."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paretoscope.engine.data.page import Pixels
+from paretoscope.engine.data.parallel import in_parallel
+from paretoscope.engine.data.scaling import is_grey
 from paretoscope.engine.data.staging import Stage
 from paretoscope.engine.progress import Progress
 
@@ -18,19 +21,66 @@ class Looks:
     high: NDArray[np.float64]
     grey: NDArray[np.bool_]
     constant: NDArray[np.bool_]
+    thumbs: NDArray[np.float16]
+    """N×32×32 grey miniatures, from 0 to 255 whatever the depth. On disk."""
+    tints: NDArray[np.float32]
+    """N×3: the mean colour, on the same scale."""
 
 
 def look(staged: Stage, progress: Progress) -> Looks:
     count = len(staged.records)
-    looks = Looks(np.zeros(count), np.zeros(count), np.ones(count, bool), np.zeros(count, bool))
-    for which, block in staged.blocks():
-        progress("Checking images", which.start, count)
-        flat: Pixels = block.reshape(len(block), -1)
-        channels = block.shape[3]
-        looks.low[which], looks.high[which] = flat.min(axis=1), flat.max(axis=1)
-        looks.constant[which] = (flat[:, channels:] == flat[:, :-channels]).all(axis=1)
-        if channels == 3:
-            red, green, blue = flat[:, 0::3], flat[:, 1::3], flat[:, 2::3]
-            looks.grey[which] = (red == green).all(axis=1) & (red == blue).all(axis=1)
-    progress("Checking images", count, count)
+    path, shape = staged.path.with_name("thumbs.bin"), (count, THUMB, THUMB)
+    looks = Looks(
+        np.zeros(count),
+        np.zeros(count),
+        np.ones(count, bool),
+        np.zeros(count, bool),
+        np.zeros(0, np.float16),
+        np.zeros((count, 3), np.float32),
+    )
+    with path.open("wb") as out:
+        jobs = in_parallel(
+            lambda which: _measure(staged, which, looks), staged.runs(), staged.bytes
+        )
+        for stop, thumbs in jobs:
+            out.write(thumbs.data)
+            progress("Checking images", stop, count)
+    looks.thumbs = np.asarray(np.memmap(path, np.float16, "r", shape=shape))
     return looks
+
+
+def _measure(staged: Stage, which: slice, looks: Looks) -> tuple[int, NDArray[np.float16]]:
+    block = staged.block(which)
+    count, height, width, channels = block.shape
+    flat: Pixels = block.reshape(count, -1)
+    low, high = flat.min(axis=1), flat.max(axis=1)
+    looks.low[which], looks.high[which] = low, high
+
+    step = 1 + min(height, width) // 1024
+    sample = block[:, ::step, ::step]
+    rows = sample.reshape(count, sample.shape[1], -1).astype(np.float32)
+    strips = (shrinker(sample.shape[1], THUMB) @ rows).reshape(count, THUMB, -1, channels)
+    small = np.moveaxis(strips, 3, 1).copy() @ shrinker(sample.shape[2], THUMB).T
+    spread = np.ptp(small, axis=(2, 3)).max(axis=1) / np.maximum(np.abs(high), 1e-30)
+    for i in np.flatnonzero(spread < 1e-2):  # The miniature rules most out, for much less.
+        looks.constant[which.start + i] = np.array_equal(flat[i, channels:], flat[i, :-channels])
+    if channels == 3:
+        looks.grey[which] = False
+        for i in np.flatnonzero(
+            np.abs(small[:, 1:] - small[:, :1]).max(axis=(1, 2, 3)) <= 1e-4 * np.abs(high)
+        ):
+            looks.grey[which.start + i] = is_grey(block[i])
+    if block.dtype != np.uint8:
+        low, high = low[:, None, None, None], high[:, None, None, None]
+        small = (small - low) / np.where(high > low, high - low, 1) * 255
+    looks.tints[which] = small.mean(axis=(2, 3))
+    return which.stop, small.mean(axis=1).astype(np.float16)
+
+
+@lru_cache(maxsize=64)
+def shrinker(side: int, new_side: int, start: float = 0, stop: float = 1) -> NDArray[np.float32]:
+    """The matrix that resamples a line of pixels, or a part of it, without aliasing."""
+    step = side * (stop - start) / new_side
+    centres = side * start + (np.arange(new_side)[:, None] + 0.5) * step - 0.5
+    weights = np.maximum(0, 1 - np.abs(np.arange(side) - centres) / max(1, step))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)

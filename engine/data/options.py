@@ -66,6 +66,11 @@ class DataOptions(BaseModel):
     skip_unreadable: bool = Field(
         False, description="Leave out damaged files, and masks that do not fit their image."
     )
+    leaked_copies: Literal["drop", "keep"] | None = Field(
+        None,
+        description="What to do with training images that are copies of held-out ones. They are "
+        "dropped, except from official MedMNIST files, whose splits published scores rest on.",
+    )
     split_seed: int = Field(0, ge=0, description="Another number gives other splits.")
     name: str | None = Field(None, description="What to call the data set.")
 

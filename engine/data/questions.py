@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from paretoscope.engine.data.info import Finding, counted, warning
 from paretoscope.engine.data.options import DataOptions, flag
 from paretoscope.engine.errors import UserError
 
@@ -26,3 +27,18 @@ class Question(UserError):
         if value.startswith("-"):
             return f"{flag(self.option)}={value}"
         return f"{flag(self.option)} " + (f'"{value}"' if " " in value else value)
+
+
+def skipped(faults: list[str], any_left: bool, options: DataOptions) -> list[Finding]:
+    """Files that cannot be used are left out only if the user has said so."""
+    if not faults:
+        return []
+    listing = "".join(f"\n- {fault}" for fault in faults[:10])
+    listing += f"\n- and {len(faults) - 10:,} more" if len(faults) > 10 else ""
+    if not any_left:
+        raise UserError(f"None of the images can be used:{listing}")
+    files = counted(len(faults), "file")
+    if not options.skip_unreadable:
+        text = f"{files} cannot be used:{listing}\nRepair or replace them, or go on without:"
+        raise Question(text, "skip_unreadable", {"true": "leave these files out"})
+    return [warning(f"Left out {files} that cannot be used:{listing}")]

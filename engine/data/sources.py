@@ -81,13 +81,14 @@ def opened(source: str, options: DataOptions, progress: Progress) -> Iterator[So
         state = [f"{file.name} {file.size} {file.stamp}" for file in (*files, *masks, *table)]
 
         def collect(options: DataOptions, scratch: Path) -> "Collection":
-            if path.suffix.lower() == ".npz" and path.is_file():
+            arrays = [file for file in files if file.type == "npz"]
+            if len(arrays) == 1 and not any(file.is_image() for file in files):
                 from paretoscope.engine.data.arrays import read_npz
 
-                return read_npz(path, scratch)
+                return read_npz(arrays[0], scratch)
             from paretoscope.engine.data.layout import read_layout
 
-            return read_layout(path, files, masks, table, options, scratch)
+            return read_layout(path, files, masks, table, options)
 
         yield Source(
             as_typed(path.name if path.is_dir() else path.stem), (str(path),), state, collect

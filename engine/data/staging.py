@@ -10,17 +10,16 @@ import numpy as np
 from paretoscope.engine.data.collection import Collection, Item
 from paretoscope.engine.data.crop import Crop
 from paretoscope.engine.data.decoding import Unreadable, pages_of, weight_of
-from paretoscope.engine.data.info import Depth, counted, some, warning
+from paretoscope.engine.data.info import Depth
 from paretoscope.engine.data.masks import Survey, surveyed
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.data.overlaying import mask_of, mask_pages
 from paretoscope.engine.data.page import Pixels, fitted, page_name
 from paretoscope.engine.data.parallel import in_parallel
-from paretoscope.engine.data.questions import Question
-from paretoscope.engine.errors import UserError
+from paretoscope.engine.data.questions import skipped
 from paretoscope.engine.progress import Progress
 
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**20
 
 
 @dataclass(slots=True)
@@ -63,15 +62,22 @@ class Stage:
         size = count * spot.bytes // spot.dtype.itemsize
         return np.fromfile(self.path, spot.dtype, size, offset=spot.offset).reshape(-1, *spot.shape)
 
-    def blocks(self) -> Iterator[tuple[slice, Pixels]]:
-        """All images in order, a few megabytes of like ones at a time: which, and N×H×W×C."""
+    def block(self, run: slice) -> Pixels:
+        """N×H×W×C."""
+        return self.read(self.records[run.start].pixels, run.stop - run.start)
+
+    def bytes(self, run: slice) -> int:
+        return int(self.records[run.start].pixels.bytes * (run.stop - run.start))
+
+    def runs(self) -> Iterator[slice]:
+        """All records in order, a megabyte or so of like ones at a time."""
         start = 0
         while start < len(self.records):
             first, stop = self.records[start], start + 1
-            end = min(len(self.records), start + _BLOCK_BYTES // first.pixels.bytes)
+            end = min(len(self.records), start + min(512, _BLOCK_BYTES // first.pixels.bytes))
             while stop < end and _alike(first, self.records[stop]):
                 stop += 1
-            yield slice(start, stop), self.read(first.pixels, stop - start)
+            yield slice(start, stop)
             start = stop
 
 
@@ -109,8 +115,7 @@ def stage(
                     _append(scratch, array, spot)
                 staged.records.append(record)
     progress("Reading images", len(collection.items), len(collection.items))
-    if faults:
-        _report(faults, collection, options, any_left=bool(staged.records))
+    collection.findings += skipped(faults, bool(staged.records), options)
     return staged
 
 
@@ -118,19 +123,6 @@ def _append(scratch: BinaryIO, array: Pixels, spot: Spot | None) -> None:
     assert spot is not None
     spot.offset = scratch.tell()
     scratch.write(np.ascontiguousarray(array).data)
-
-
-def _report(
-    faults: list[str], collection: Collection, options: DataOptions, any_left: bool
-) -> None:
-    listing = some([f"\n  {fault}" for fault in faults], 10).replace(", \n", "\n")
-    if not any_left:
-        raise UserError(f"None of the images can be used:{listing}")
-    files = counted(len(faults), "file")
-    if not options.skip_unreadable:
-        text = f"{files} cannot be used:{listing}\nRepair or replace them, or go on without:"
-        raise Question(text, "skip_unreadable", {"true": "leave these files out"})
-    collection.findings.append(warning(f"Left out {files} that cannot be used:{listing}"))
 
 
 def _decoded(

@@ -11,21 +11,10 @@ from PIL import Image
 from paretoscope.engine.data import limits
 from paretoscope.engine.data.decoding import pillow_page
 from paretoscope.engine.data.page import Page, Pixels, page_of
+from paretoscope.engine.data.words import MICROMETRES
 
 _MINISWHITE, _MINISBLACK, _RGB = 0, 1, 2
 _JPEG = (6, 7)
-MICROMETRES = {
-    "pm": 1e-6,
-    "nm": 1e-3,
-    "um": 1.0,
-    "µm": 1.0,
-    "μm": 1.0,
-    "\\u00b5m": 1.0,
-    "micron": 1.0,
-    "microns": 1.0,
-    "mm": 1e3,
-    "cm": 1e4,
-}
 
 
 def tiff_pages(data: bytes, name: str, mask: bool) -> list[Page]:

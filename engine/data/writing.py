@@ -15,7 +15,7 @@ from paretoscope.engine.data.splits import TRAIN, Numbers
 from paretoscope.engine.data.staging import Stage
 from paretoscope.engine.progress import Progress
 
-_SAMPLED_PIXELS = 200_000
+_SAMPLED_PIXELS = 30_000
 """Of a block, for the mean and spread."""
 
 
@@ -43,15 +43,15 @@ def write_pixels(
     digest, moments = hashlib.sha256(), _Moments(channels)
     sizes, areas = np.ones((count, 2), np.int64), np.zeros_like(labelling.areas)
     with (folder / "pixels.bin").open("wb") as pixels, (folder / "masks.bin").open("wb") as masks:
-        for which, block in staged.blocks():
+        for which in staged.runs():
             progress("Storing", which.start, count)
             record, kept = staged.records[which.start], splits[which] >= 0
             if not kept.any():
                 continue
-            block = block if kept.all() else block[kept]  # noqa: PLW2901
+            block = staged.block(which) if kept.all() else staged.block(which)[kept]
             if record.mask:
                 size = resampled_size(block.shape[1:3], record.pixel_size, reading)
-                block = resized(block[0], size)[None]  # noqa: PLW2901
+                block = resized(block[0], size)[None]
                 lookup = labelling.lookups[which.start]
                 mask = np.ascontiguousarray(resized_mask(lookup[staged.read(record.mask)[0]], size))
                 areas[which] = [np.count_nonzero(mask == n) for n in range(areas.shape[1])]

@@ -1,0 +1,122 @@
+"""Finding copies of one image, also resized, saved again or slightly cropped.
+
+Coarse outlines propose pairs, in time that grows with the number of images and not with its
+square. A pair then counts only if its fine detail agrees too, once the two are lined up: images
+of one kind share an outline, but not their speckle.
+"""
+
+import hashlib
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paretoscope.engine.data.likeness import agreement, lined_up
+from paretoscope.engine.data.looking import THUMB, Looks, shrinker
+from paretoscope.engine.data.splits import Numbers
+from paretoscope.engine.data.textures import Field
+
+_OUTLINE = 8
+_LEAF = 1024
+_CROWD = 5
+"""A copy must be much nearer than the image that is this far down the list of neighbours."""
+_SMALLEST = 16
+"""Below this many pixels a side, only equal images can be told to be copies."""
+_CUTS = ((0.05, 0.95), (0.0, 0.92), (0.08, 1.0))
+_CROPS = (*((cut, cut) for cut in _CUTS), (_CUTS[1], _CUTS[2]), (_CUTS[2], _CUTS[1]))
+_WHOLE = (0.0, 1.0), (0.0, 1.0)
+
+
+def find_copies(looks: Looks, file_sizes: Numbers) -> Numbers:
+    """Pairs of images, as rows of two numbers. Constant images are nobody's copies."""
+    first: dict[bytes, int] = {}
+    equal = []
+    for i in np.flatnonzero(~looks.constant).tolist():
+        digest = hashlib.sha1(looks.thumbs[i].data, usedforsecurity=False)
+        digest.update(looks.tints[i].astype(np.float16).data)
+        if (original := first.setdefault(digest.digest(), i)) != i:
+            equal.append((original, i))
+    distinct = np.array(list(first.values()), np.int64)
+    distinct = distinct[file_sizes[distinct].min(axis=1) >= _SMALLEST]
+    found = [np.array(equal, np.int64).reshape(-1, 2)]
+    if len(distinct) > 1:
+        found += _near_copies(looks, distinct, file_sizes)
+    return np.concatenate(found)
+
+
+def _near_copies(looks: Looks, among: Numbers, file_sizes: Numbers) -> list[Numbers]:
+    outlines = _outlines(looks, among, _WHOLE)
+    pairs, ratios = _neighbours(outlines, [outlines])
+    found = _confirmed(looks, among[pairs[ratios < 0.5]], file_sizes, align=False)
+    # A crop changes the size. A large set all of one size is not worth the search.
+    if len(among) <= 2 * _LEAF or np.ptp(file_sizes[among], axis=0).any():
+        crops = [outlines, *(_outlines(looks, among, crop) for crop in _CROPS)]
+        pairs, ratios = _neighbours(outlines, crops)
+        likeliest = np.argsort(ratios, kind="stable")[: max(200, (ratios < 0.5).sum())]
+        found += _confirmed(looks, among[pairs[likeliest]], file_sizes, align=True)
+    return found
+
+
+def _outlines(looks: Looks, among: Numbers, crop: tuple[tuple[float, float], ...]) -> Field:
+    """Unit vectors, with the set's typical picture taken off so that what differs stands out."""
+    down, across = (shrinker(THUMB, _OUTLINE, *cut) for cut in crop)
+    parts = np.array_split(among, 1 + len(among) // 2048)
+    small = np.concatenate(
+        [down @ looks.thumbs[part].astype(np.float32) @ across.T for part in parts]
+    )
+    vectors = small.reshape(len(among), -1)
+    vectors -= vectors.mean(axis=1, keepdims=True)
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6))
+
+
+def _neighbours(outlines: Field, queries: list[Field]) -> tuple[Numbers, Field]:
+    """Each image's nearest two, and their distance as a share of the distance to the crowd."""
+    pairs, ratios = [], []
+    rng = np.random.default_rng(0)
+    for _ in range(1 if len(outlines) <= _LEAF else 2):  # A cut can part a pair, but seldom twice.
+        for leaf in _leaves(outlines, np.arange(len(outlines)), rng):
+            likeness = queries[0][leaf] @ outlines[leaf].T
+            for query in queries[1:]:
+                np.maximum(likeness, query[leaf] @ outlines[leaf].T, out=likeness)
+            rows = np.arange(len(leaf))
+            likeness[rows, rows] = -1
+            nearest, distances = [], []
+            for _ in range(_CROWD):
+                nearest.append(likeness.argmax(axis=1))
+                distances.append(np.sqrt(np.maximum(1 - likeness[rows, nearest[-1]], 1e-6)))
+                likeness[rows, nearest[-1]] = -1
+            for rank in range(min(2, len(leaf) - 1)):
+                pairs.append(np.column_stack([leaf, leaf[nearest[rank]]]))
+                ratios.append(distances[rank] / distances[-1])
+    return np.concatenate(pairs), np.concatenate(ratios)
+
+
+def _leaves(outlines: Field, members: Numbers, rng: np.random.Generator) -> Iterator[Numbers]:
+    """Sets of similar images, made by halving along a direction in which they differ much."""
+    if len(members) <= _LEAF:
+        yield members
+        return
+    sample = outlines[rng.choice(members, 64, replace=False)]
+    direction = rng.standard_normal(64) @ (sample - sample.mean(axis=0))
+    order = np.argsort(outlines[members] @ direction.astype(np.float32), kind="stable")
+    for half in np.array_split(members[order], 2):
+        yield from _leaves(outlines, half, rng)
+
+
+def _confirmed(looks: Looks, pairs: Numbers, file_sizes: Numbers, align: bool) -> list[Numbers]:
+    pairs = np.unique(np.sort(pairs, axis=1), axis=0)
+    grey = looks.grey[pairs].any(axis=1, keepdims=True)
+    shift: NDArray[np.float32] = looks.tints[pairs[:, 0]] - looks.tints[pairs[:, 1]]
+    shift = np.where(grey, shift.mean(axis=1, keepdims=True), shift)
+    pairs = pairs[np.abs(shift).max(axis=1) < 20]
+    found = []
+    for part in np.array_split(pairs, 1 + len(pairs) // 128):
+        one, other = (looks.thumbs[part[:, side]].astype(np.float32) for side in (0, 1))
+        if len(part):
+            score, detail = agreement(one, lined_up(other, one) if align else other)
+            resized = (file_sizes[part[:, 0]] != file_sizes[part[:, 1]]).any(axis=1)
+            # Bare shapes on a plain ground can be lined up with any other of their kind.
+            found.append(
+                part[(score > 0.93) & ((detail > 0.5) | resized | (score > 0.995) & (not align))]
+            )
+    return found

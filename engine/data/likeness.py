@@ -1,0 +1,53 @@
+"""Whether two miniatures show the same picture. All functions take N×32×32 batches."""
+
+import numpy as np
+
+from paretoscope.engine.data.looking import THUMB
+from paretoscope.engine.data.textures import Field, blurred
+
+_INNER = (slice(None), slice(4, -4), slice(4, -4))
+"""The part that a slight crop leaves in both."""
+_STEPS = np.arange(THUMB, dtype=np.float32)
+_FROM_CENTRE = _STEPS - _STEPS.mean()
+_NOISE = 1.0
+"""Grey levels of a miniature that saving as JPEG can change."""
+
+
+def lined_up(moving: Field, fixed: Field) -> Field:
+    """`moving`, shifted and stretched along each axis to lie on `fixed` (Gauss-Newton steps)."""
+    warp = np.zeros((len(moving), 4), np.float32)
+    for radius, steps in ((2.0, 3), (0.8, 3)):
+        source, target = blurred(moving, radius), blurred(fixed, radius)
+        down, across = np.gradient(target, axis=(1, 2))
+        slopes = [down, down * _FROM_CENTRE[:, None], across, across * _FROM_CENTRE]
+        terms = np.stack([_flat(term) for term in (*slopes, np.ones_like(target))], axis=1)
+        normal = terms @ terms.swapaxes(1, 2) + 1e-2 * np.eye(5)
+        solver = (np.linalg.pinv(normal) @ terms)[:, :4]
+        for _ in range(steps):
+            warp += (solver @ _flat(target - _warped(source, warp))[..., None])[..., 0]
+            warp = warp.clip([-4, -0.25] * 2, [4, 0.25] * 2).astype(np.float32)
+    return _warped(moving, warp)
+
+
+def agreement(one: Field, other: Field) -> tuple[Field, Field]:
+    """The correlation of their fine detail, and the share of the area that has any detail.
+
+    Detail is squashed, so that a faint speckle weighs as much as a bold edge.
+    """
+    a, b = (_flat(np.tanh((blurred(x, 0.7) - blurred(x, 1.4)) / _NOISE)) for x in (one, other))
+    score = (a * b).sum(axis=1) / (np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1)) + 1e-3)
+    faint = 0.02
+    return score, np.minimum((np.abs(a) > faint).mean(axis=1), (np.abs(b) > faint).mean(axis=1))
+
+
+def _flat(fields: Field) -> Field:
+    return fields[_INNER].reshape(len(fields), -1)
+
+
+def _warped(fields: Field, warp: Field) -> Field:
+    def sampler(shift: Field, stretch: Field) -> Field:
+        places = (_STEPS + shift[:, None] + stretch[:, None] * _FROM_CENTRE).clip(0, THUMB - 1)
+        return np.asarray(np.maximum(0, 1 - np.abs(places[..., None] - _STEPS)), np.float32)
+
+    down, across = sampler(warp[:, 0], warp[:, 1]), sampler(warp[:, 2], warp[:, 3])
+    return np.asarray(down @ fields @ across.swapaxes(1, 2))
