@@ -8,12 +8,14 @@ const CONFIG = {
 };
 const CLICK_DISTANCE = 5; // pixels; any further is a drag
 
-// Shades of the page's text colour, so that one figure suits the light and the dark theme.
+// Goes by the page's text colour, so that one figure suits the light and the dark theme.
 function template(plot) {
   const { color, fontFamily } = getComputedStyle(plot);
-  const grid = "rgba(128, 128, 128, 0.25)";
+  const dark = Number(color.match(/\d+/)[0]) > 128;
+  // Opaque, as WebGL would blend translucent ones away.
+  const [grid, backgroundcolor] = dark ? ["#4a4a4a", "#242424"] : ["#d4d4d4", "#f5f6f8"];
   const axis = { gridcolor: grid, linecolor: grid, zeroline: false, automargin: true };
-  const wall = { ...axis, showspikes: false, showbackground: true, backgroundcolor: "#8881" };
+  const wall = { ...axis, showspikes: false, showbackground: true, backgroundcolor };
   return {
     layout: {
       font: { color, family: fontFamily, size: 13 },
@@ -28,7 +30,7 @@ function template(plot) {
 }
 
 async function draw(plot) {
-  window.plotlyLoaded ??= import("/plotly.min.js");
+  window.plotlyLoaded ??= import(`${location.origin}/plotly.min.js`);
   await window.plotlyLoaded;
   // A redraw would end a drag, so it waits until the pointer is up.
   const wanted = plot.figure + getComputedStyle(plot).color;

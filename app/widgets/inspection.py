@@ -50,7 +50,7 @@ def answers(inspector: Inspector) -> None:
                 _show(inspector.picture(i), 116)
                 verdict = "✓" if answer == label else "**✗**"
                 truth = "" if answer == label else f"  \n**labelled {plain(label)}**"
-                st.caption(f"{verdict} {plain(answer)} {confidence:.0%}{truth}")
+                st.caption(f"{verdict} {plain(answer)} ({confidence:.0%}){truth}")
 
 
 def overlays(inspector: Inspector) -> None:
@@ -105,10 +105,14 @@ def test_score(inspector: Inspector) -> None:
     if model.id not in results and st.button("Score on the test images", type="primary"):
         with friendly_errors(), progress_bar() as progress:
             results[model.id] = evaluate(model, progress=progress)
+            st.rerun()
     if result := results.get(model.id):
         for column, name in zip(st.columns(len(result.metrics)), result.metrics, strict=True):
             with column.container(border=True, gap=None):
                 st.metric(f"Test {METRICS[name]}", f"{result.metrics[name]:.1%}")
-                st.caption(f"95% interval: {result.span(name)}")
-        st.caption(f"{result.images:,} test images. Looks at them so far: {result.looks}.")
+                st.caption(result.span(name))
+        st.caption(
+            f"With 95% intervals, on {result.images:,} test images. "
+            f"Looks at them so far: {result.looks}."
+        )
         chart(confusion_matrix(result.confusion, result.classes), "test_confusion")

@@ -1,5 +1,7 @@
 """Choosing a run, and showing and steering its progress."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from paretoscope.app.widgets.navigation import go, recall, remember
@@ -9,9 +11,9 @@ from paretoscope.engine.search import runs
 
 _COLOURS = {"running": "blue", "finished": "green", "failed": "red", "stopped": "gray"}
 _FLIPS = {
-    "none": "Images are trained on upright only",
-    "mirror": "Images are also trained on mirrored",
-    "all": "Images are also trained on flipped and turned",
+    "none": "Trains on upright images only",
+    "mirror": "Also trains on mirrored images",
+    "all": "Also trains on flipped and turned images",
 }
 _NOTES = {
     "queued": "Waiting for another search to end. Pause that one to start this now.",
@@ -60,20 +62,21 @@ def needs_models(run: RunView) -> None:
         st.stop()
 
 
-def _steer(action: str, run_id: int) -> None:
+def _steer(action: Callable[[int], None], run_id: int) -> None:
     with friendly_errors():
-        {"Pause": runs.pause, "Resume": runs.resume, "Stop": runs.stop}[action](run_id)
+        action(run_id)
 
 
 def controls(run: RunView) -> None:
-    actions = {
-        "Pause": ("pause", run.active and not run.row.request),
-        "Resume": ("play_arrow", run.resumable),
-        "Stop": ("stop", run.active or run.row.status in ("paused", "interrupted")),
-    }
-    for action, (icon, possible) in actions.items():
-        if possible:
-            st.button(action, icon=f":material/{icon}:", on_click=_steer, args=(action, run.id))
+    if run.active and not run.row.request:
+        st.button("Pause", icon=":material/pause:", on_click=_steer, args=(runs.pause, run.id))
+    if run.resumable:
+        again = (runs.resume, run.id)
+        st.button("Resume", icon=":material/play_arrow:", on_click=_steer, args=again)
+    if run.active or run.row.status in ("paused", "interrupted"):
+        with st.popover("Stop", icon=":material/stop:"):
+            st.write("A stopped search keeps its models, and cannot be resumed.")
+            st.button("Stop it", type="primary", on_click=_steer, args=(runs.stop, run.id))
 
 
 def _clock(seconds: float) -> str:

@@ -39,15 +39,20 @@ class Segmentation(NamedTuple):
     partial: bool
     """Whether this is only the middle of the image."""
 
+    def _grey(self) -> NDArray[Any]:
+        """The image's own colours could hide a class's."""
+        return np.repeat(self.image.mean(axis=2, keepdims=True), 3, axis=2)
+
     def overlays(self) -> tuple[Picture, Picture]:
         """The labels, and the model's answer, in the classes' colours."""
-        return overlay(self.image, self.truth), overlay(self.image, self.predicted)
+        grey = self._grey().astype(np.uint8)
+        return overlay(grey, self.truth, 0.6), overlay(grey, self.predicted, 0.6)
 
     def errors(self, label: int) -> Picture:
         """For one class: blue where it was missed, red where falsely marked, white where found."""
         true = self.truth == label
         marked = (self.predicted == label) & (self.truth != UNLABELLED)
-        picture = np.repeat(0.6 * self.image.mean(axis=2, keepdims=True), 3, axis=2)
+        picture = 0.6 * self._grey()
         picture[true & marked] = 0.5 * (picture[true & marked] + FOUND)
         picture[true & ~marked] = MISSED
         picture[marked & ~true] = FALSELY_MARKED

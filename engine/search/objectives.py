@@ -64,7 +64,7 @@ def in_words(name: str, value: float, brief: bool = False) -> str:
 def excess(values: Mapping[str, float], limits: Mapping[str, float]) -> float:
     """How far the values are past the limits, in all; 0 within them."""
     return sum(
-        max(0, scaled(name, values[name]) - scaled(name, limit))
+        max(0, round(scaled(name, values[name]) - scaled(name, limit), 12))  # 1 - 0.95 > 0.05
         for name, limit in limits.items()
         if name in values
     )

@@ -31,7 +31,7 @@ Window = tuple[int, slice, slice]
 
 
 def crop_side(design: Design, size: tuple[int, int]) -> int:
-    side = min(max(CROP, 6 * design.stride), max(size))
+    side = min(max(CROP, 4 * design.stride), max(size))
     return side + -side % design.stride
 
 
@@ -106,9 +106,12 @@ class Segmenting:
     def batch(self, design: Design, recipe: Recipe, seed: int, step: int) -> tuple[Tensor, Tensor]:
         rng = default_rng([seed, step])
         view = int(rng.integers(views.COUNTS[recipe.flips]))
-        crops = self._crops(rng.choice(self.train, recipe.batch), design, rng)
-        pixels, truth = (views.viewed(part, view) for part in crops)
-        light = rng.uniform(1 - LIGHT, 1 + LIGHT, (recipe.batch, 1, 1, 1)).astype(np.float32)
+        # A network that sees far needs large crops, and takes fewer of them for the same work.
+        area = max(1, crop_side(design, self.data.info.size) / CROP) ** 2
+        count = max(min(4, recipe.batch), round(recipe.batch / area))
+        crops = self._crops(rng.choice(self.train, count), design, rng)
+        pixels, truth = (views.viewed(part, view).contiguous() for part in crops)
+        light = rng.uniform(1 - LIGHT, 1 + LIGHT, (count, 1, 1, 1)).astype(np.float32)
         darkest = self.data.info.reading.ranges[self.data.info.reading.depth][0]
         gain = torch.from_numpy(light).to(self.device)
         return torch.addcmul(darkest * (1 - gain), as_input(pixels, self.device), gain), truth

@@ -27,13 +27,14 @@ def harmless_flips(losses: dict[int, NDArray[np.float32]]) -> Flips:
 
     `losses` holds its loss on each validation image, by view. Where orientation means nothing,
     the other views are as good as more validation images and cost it nothing. A view does harm
-    if the loss rises by more than a tenth, and by more than twice its standard error.
+    if the loss rises by more than a third, and by 2.5 standard errors. A smaller rise comes of
+    such things as the side from which a microscope's light falls, which are better unlearnt.
     """
     upright = losses[UPRIGHT]
 
     def harms(view: int) -> bool:
         rise = losses[view] - upright
-        return bool(rise.mean() > max(0.1 * upright.mean(), 2 * rise.std() / len(rise) ** 0.5))
+        return bool(rise.mean() > max(upright.mean() / 3, 2.5 * rise.std() / len(rise) ** 0.5))
 
     if harms(MIRRORED):
         return "none"

@@ -75,7 +75,7 @@ def test_no_design_is_over_the_limits_or_trained_twice():
 
 
 def test_a_space_that_is_used_up_leaves_the_time_to_longer_training():
-    jobs, _, end = simulate(minutes=2, limits={"flops": 100})
+    jobs, _, end = simulate(minutes=2, limits={"flops": 250})
     assert len(jobs) < 10
     assert end == pytest.approx(120, rel=0.05)
 

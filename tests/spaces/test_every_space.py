@@ -41,7 +41,7 @@ def test_any_child_builds_learns_and_costs_what_torch_counts(family, size, chann
 
 
 @every_family
-@pytest.mark.parametrize("size", [(8, 8), (28, 28), (96, 128), (960, 999)])
+@pytest.mark.parametrize("size", [(16, 16), (28, 28), (96, 128), (960, 999)])
 def test_the_ladder_spans_three_orders_and_starts_at_the_very_cheapest(family, size):
     info, rng = info_of(family.task, size), np.random.default_rng(0)
     space = family.space(info)
@@ -50,7 +50,7 @@ def test_the_ladder_spans_three_orders_and_starts_at_the_very_cheapest(family, s
 
     assert max(rung.flops for rung in ladder) > 1000 * ladder[0].flops
     assert ladder[0].flops == min(each.flops for each in ladder + drawn)
-    assert len({space.design(genome).shrink for genome in space.rungs()}) > 1 or size == (8, 8)
+    assert len({space.design(genome).shrink for genome in space.rungs()}) > 1
 
 
 def test_genes_without_effect_give_one_design():
