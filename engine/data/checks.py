@@ -36,6 +36,11 @@ def on_images(
         yield warning(f"{_these(constant)} constant, one colour all over: {some(constant)}.")
     if stacks := list(dict.fromkeys(r.item.name for r in records if r.name != r.item.name)):
         yield note(f"Each page of these files became an image of its own: {some(stacks)}.")
+    if patients := {record.patient for record in records} - {None}:
+        count = counted(len(patients), "patient")
+        yield note(
+            f"The DICOM files are of {count}, who count as groups. No patient field is kept."
+        )
     if channels == 3 and (grey := names(looks.grey.tolist())):
         yield note(f"{_these(grey)} grey among images in colour: {some(grey)}.")
     if channels == 1 and (coloured := names((~looks.grey).tolist())):

@@ -47,10 +47,9 @@ def folder_columns(paths: list[tuple[str, ...]]) -> Columns:
 def name_columns(stems: list[str]) -> Columns:
     """The parts of file names that could be a class: their words, or a number at either end."""
     parts = [re.findall(r"[^\W\d_]+|[0-9]+", stem) or [""] for stem in stems]
-    everywhere = set.intersection(*({word.casefold() for word in words} for words in parts))
-    telling = [
-        [w for w in words if w.isalpha() and w.casefold() not in everywhere] for words in parts
-    ]
+    telling = [[word for word in words if word.isalpha()] for words in parts]
+    while all(len(words) > 1 for words in telling) and len({words[0] for words in telling}) == 1:
+        telling = [words[1:] for words in telling]
     found = {
         FILE_NAME: ["_".join(words) for words in telling],
         f"{FILE_NAME} start": [words[0] for words in parts],
@@ -58,7 +57,9 @@ def name_columns(stems: list[str]) -> Columns:
     }
     columns: Columns = {}
     for name, cells in found.items():
-        plausible = _could_be_label(cells) and len(set(cells)) <= min(50, math.sqrt(2 * len(cells)))
+        plausible = _could_be_label(cells) and len(set(cells)) <= min(
+            50, len(cells) / 2, math.sqrt(2 * len(cells))
+        )
         if plausible and not any(_same_division(cells, other) for other in columns.values()):
             columns[name] = cells
     return columns
@@ -163,7 +164,9 @@ def suggests_classes(columns: Columns, options: DataOptions) -> list[str]:
     ]
 
 
-def label_column(columns: Columns, stems: list[str], options: DataOptions) -> str | None:
+def label_column(
+    columns: Columns, stems: list[str], patient_column: str | None, options: DataOptions
+) -> str | None:
     """The column of classes, if any. One that is made from others is added to `columns`."""
     one_hot = one_hot_column(columns)
     if options.label_column:
@@ -172,6 +175,8 @@ def label_column(columns: Columns, stems: list[str], options: DataOptions) -> st
         columns.setdefault(name, made.get(name, []))
         return name
     found = label_candidates(columns, options)
+    if patients := columns.get(patient_column or ""):
+        found = [name for name in found if not _same_division(columns[name], patients)] or found
     for name in one_hot:
         found = [name, *(other for other in found if other not in name.split("+"))]
         columns |= one_hot

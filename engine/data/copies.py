@@ -116,7 +116,6 @@ def _confirmed(looks: Looks, pairs: Numbers, file_sizes: Numbers, align: bool) -
             score, detail = agreement(one, lined_up(other, one) if align else other)
             resized = (file_sizes[part[:, 0]] != file_sizes[part[:, 1]]).any(axis=1)
             # Bare shapes on a plain ground can be lined up with any other of their kind.
-            found.append(
-                part[(score > 0.93) & ((detail > 0.5) | resized | (score > 0.995) & (not align))]
-            )
+            telling = (detail > 0.6) | (resized & (detail > 0.4)) | ((score > 0.99) & (not align))
+            found.append(part[telling & (score > np.where(resized, 0.88, 0.93))])
     return found

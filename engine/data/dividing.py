@@ -52,9 +52,8 @@ def divide(
     _drop_leaked_copies(division, linked([], copies, len(records)), names, keep_leaks)
     _report_shared_groups(division, units_of(records, copies[:0], options), names)
     _follow_given(division)
-    moved = _move(division, names, options)
-    make = [split for split in (VAL, TEST) if not ((splits == split) & ~moved).any()]
-    pool = np.flatnonzero(np.isin(splits, (OPEN, TRAIN)) & ~moved)
+    make = [split for split in (VAL, TEST) if split not in splits]
+    pool = np.flatnonzero(np.isin(splits, (OPEN, TRAIN)))
     splits[pool] = TRAIN
     if make and len(pool):
         if len(np.unique(division.units[pool])) == 1 and not (splits == VAL).any():
@@ -68,6 +67,7 @@ def divide(
                 labelling.labels[pool], division.units[pool], make, options.split_seed
             )
         splits[pool] = made
+    _move(division, names, options)
     for split, purpose in ((TRAIN, "train on"), (VAL, "compare networks on (the val split)")):
         if not (splits == split).any():
             raise UserError(
@@ -136,9 +136,7 @@ def _follow_given(division: Division) -> None:
     np.copyto(division.splits, given[division.units], where=division.splits == OPEN)
 
 
-def _move(
-    division: Division, names: list[str], options: DataOptions
-) -> np.typing.NDArray[np.bool_]:
+def _move(division: Division, names: list[str], options: DataOptions) -> None:
     moved = np.zeros(len(names), bool)
     places = {name: i for i, name in enumerate(names)} if options.move else {}
     for pattern, split in options.move.items():
@@ -155,7 +153,6 @@ def _move(
     if moved.any():
         count = counted(int(moved.sum()), "image")
         division.findings.append(note(f"Moved {count} as asked, counting their groups."))
-    return moved
 
 
 def _give_up_groups(division: Division, copies: Numbers, options: DataOptions) -> None:

@@ -49,7 +49,7 @@ class Folders:
         return self._known[file.folder]
 
     def _read(self, path: Path) -> Folder:
-        split, names, words, shared = None, [], [], True
+        split, names, words, shared = None, [], list[str](), True
         for depth, part in enumerate(path):
             above = path[:depth]
             shared = shared and len(self._children[above]) == 1 and above not in self._leaves

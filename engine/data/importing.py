@@ -69,7 +69,7 @@ def import_like(
         except Question as question:
             # What the user answered for the training images holds for these too.
             answer = getattr(info.options, question.option)
-            if answer not in question.choices or getattr(options, question.option) == answer:
+            if not isinstance(answer, str) or getattr(options, question.option):
                 raise
             options = question.answered(options, answer)
 

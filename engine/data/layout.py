@@ -155,7 +155,8 @@ def _take_labels(
     options: DataOptions,
 ) -> None:
     try:
-        name = known.label_column(columns, [image.stem for image in images], options)
+        stems = [image.stem for image in images]
+        name = known.label_column(columns, stems, joined.patient_column, options)
     except UserError as error:
         if joined.unused and not joined.cells:  # The likelier cause.
             raise UserError(" ".join(joined.unused)) from error

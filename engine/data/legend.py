@@ -51,8 +51,11 @@ def read_legend(surveys: Sequence[Survey], names: Sequence[str], options: DataOp
         snapped = _snapped(codes, counts, inner)
         if snapped is None and (coloured := np.ptp(rgb_of(codes), axis=1) > 40).any():
             painted = True  # Perhaps over a grey picture that is not quite the image.
-            snapped = _snapped(np.where(coloured, codes, 0), counts, inner)
-        if snapped is None:
+            paint, places = np.unique(np.where(coloured, codes, 0), return_inverse=True)
+            flat = np.where(coloured, inner, counts)
+            snapped = _snapped(paint, np.bincount(places, counts), np.bincount(places, flat))
+            snapped = None if snapped is None else snapped[places]
+        if snapped is None or (painted and len(np.unique(snapped)) == 1 < len(codes) - 1):
             raise UserError(
                 f"The masks hold {len(codes):,} different values and look like photographs, not "
                 f"like masks: see that of {busiest}. A mask has one flat value or colour a class. "
@@ -100,7 +103,7 @@ def _shared_palette(surveys: Sequence[Survey]) -> dict[int, str]:
     return {}
 
 
-def _is_blurred(codes: Codes, counts: NDArray[np.float64], inner: NDArray[np.float64]) -> bool:
+def _is_blurred(codes: Codes, counts: Codes, inner: Codes) -> bool:
     """Whether several values lie only along edges, as smoothing or resizing leaves them."""
     thin = inner < 0.05 * counts
     if codes[-1] >= COLOUR:
@@ -109,7 +112,7 @@ def _is_blurred(codes: Codes, counts: NDArray[np.float64], inner: NDArray[np.flo
     return bool(thin[1:-1].sum() >= max(3, len(codes) / 2)) and not numbered
 
 
-def _snapped(codes: Codes, counts: NDArray[np.float64], inner: NDArray[np.float64]) -> Codes | None:
+def _snapped(codes: Codes, counts: Codes, inner: Codes) -> Codes | None:
     """Each code as the nearest of the few that fill areas, or None if there are no such few."""
     colours = rgb_of(codes)
     reach = np.ptp(colours, axis=0).max() / 6

@@ -1,5 +1,7 @@
 """Whether two miniatures show the same picture. All functions take N×32×32 batches."""
 
+from typing import Any
+
 import numpy as np
 
 from paretoscope.engine.data.looking import THUMB
@@ -19,7 +21,7 @@ def lined_up(moving: Field, fixed: Field) -> Field:
     for radius, steps in ((2.0, 3), (0.8, 3)):
         source, target = blurred(moving, radius), blurred(fixed, radius)
         down, across = np.gradient(target, axis=(1, 2))
-        slopes = [down, down * _FROM_CENTRE[:, None], across, across * _FROM_CENTRE]
+        slopes: list[Any] = [down, down * _FROM_CENTRE[:, None], across, across * _FROM_CENTRE]
         terms = np.stack([_flat(term) for term in (*slopes, np.ones_like(target))], axis=1)
         normal = terms @ terms.swapaxes(1, 2) + 1e-2 * np.eye(5)
         solver = (np.linalg.pinv(normal) @ terms)[:, :4]
@@ -36,8 +38,7 @@ def agreement(one: Field, other: Field) -> tuple[Field, Field]:
     """
     a, b = (_flat(np.tanh((blurred(x, 0.7) - blurred(x, 1.4)) / _NOISE)) for x in (one, other))
     score = (a * b).sum(axis=1) / (np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1)) + 1e-3)
-    faint = 0.02
-    return score, np.minimum((np.abs(a) > faint).mean(axis=1), (np.abs(b) > faint).mean(axis=1))
+    return score, (_flat(np.hypot(*np.gradient(one, axis=(1, 2)))) > _NOISE / 8).mean(axis=1)
 
 
 def _flat(fields: Field) -> Field:

@@ -90,12 +90,12 @@ def _is_stored(image: Page, mask: Page, options: DataOptions) -> bool:
         return bool(turned.shape[:2] == image.size)
     if mask.size != image.size:
         return False
-    return _contrast(image.pixels, turned) > 2 * _contrast(image.pixels, mask.pixels)
+    return _contrast(image.pixels, turned) > 1.5 * _contrast(image.pixels, mask.pixels)
 
 
 def _contrast(image: Pixels, mask: Pixels) -> float:
-    """How much of the image's variance the mask's regions explain."""
-    step = max(1, max(mask.shape[:2]) // 256)
-    grey = image[::step, ::step].mean(axis=2).ravel()
-    regions = np.unique(mask[::step, ::step].sum(axis=2).ravel(), return_inverse=True)[1]
-    return float((np.bincount(regions, grey - grey.mean()) ** 2 / np.bincount(regions)).sum())
+    """How much the image changes, on average, across the edges of the mask's regions."""
+    step = max(1, max(mask.shape[:2]) // 512)
+    grey, regions = image[::step, ::step].mean(axis=2), mask[::step, ::step].mean(axis=2)
+    changes = [np.diff(grey, axis=axis)[np.diff(regions, axis=axis) != 0] for axis in (0, 1)]
+    return float(sum(np.abs(part).sum() for part in changes) / max(1, sum(map(len, changes))))

@@ -7,10 +7,10 @@ from paretoscope.engine.data.page import Pixels, page_of
 
 def sample(name: str) -> Collection:
     if name == "synthetic-grains":
-        images, masks = synthetic_grains.generate()
+        micrographs, masks = synthetic_grains.generate()
         items = [
             Item(f"micrograph_{n}", page_of(image), masks=((0, page_of(mask)),))
-            for n, (image, mask) in enumerate(zip(images, masks, strict=True))
+            for n, (image, mask) in enumerate(zip(micrographs, masks, strict=True))
         ]
         return Collection("segment", items, list(synthetic_grains.CLASSES), generated=True)
     if name == "synthetic-cells":

@@ -36,7 +36,7 @@ def _micrograph(rng: np.random.Generator) -> tuple[NDArray[np.uint8], NDArray[np
     to_boundary = (second - nearest) / 2
 
     def by_grain(low: float, high: float) -> Field:
-        return rng.uniform(low, high, count).astype(np.float32)[grain]
+        return np.asarray(rng.uniform(low, high, count)[grain], np.float32)
 
     lamellar = by_grain(0, 1) < 0.45
     angle = by_grain(0, np.pi)
