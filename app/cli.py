@@ -1,6 +1,7 @@
 """The `paretoscope` command."""
 
 import io
+import os
 import sys
 
 import typer
@@ -28,6 +29,9 @@ def _dashboard_by_default(context: typer.Context) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Such a locale cannot spell the user's file names, which are UTF-8 in practice.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names that the terminal cannot show

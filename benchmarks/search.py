@@ -1,6 +1,6 @@
 """Whole searches through the command line: front, test score, time and memory.
 
-    python benchmarks/search.py DATA --minutes 2 [--seeds 3] [--methods auto,random]
+    python benchmarks/search.py DATA --minutes 2 [--seeds 0,1,2] [--methods auto,random]
     python benchmarks/search.py CHASE_DB1 --minutes 3 --chase
 
 With --chase, DATA is the folder of CHASE_DB1: the first 20 images are searched on and the last
@@ -58,19 +58,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("--minutes", default="2")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", default="0,1,2")
     parser.add_argument("--methods", default="auto")
     parser.add_argument("--chase", action="store_true")
     given = parser.parse_args()
     print("method seed seconds GB models front validation test MFLOPs parameters")
-    for seed in range(given.seeds):
+    for seed in given.seeds.split(","):
         for method in given.methods.split(","):
             with tempfile.TemporaryDirectory() as scratch:  # so that the import is timed too
                 os.environ["PARETOSCOPE_HOME"] = str(Path(scratch, "home"))
                 data = given.data
                 if given.chase:
                     data = chase_split(Path(data), Path(scratch, "chase"))
-                options = ("--minutes", given.minutes, "--seed", str(seed), "--method", method)
+                options = ("--minutes", given.minutes, "--seed", seed, "--method", method)
                 run, seconds, peak = search(data, *options)
                 best, metric = run["front"][0], run["metric"]
                 test = subprocess.check_output([*COMMAND, "evaluate", str(best["model"]), "--json"])

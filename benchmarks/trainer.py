@@ -36,9 +36,8 @@ def plain(data: DataSet, rate: float, seed: int) -> Result:
     """Data in memory, flips and turns, AdamW and one-cycle."""
     torch.manual_seed(seed)
     began = perf_counter()
-    scaled = (torch.tensor(data.images) - torch.tensor(data.info.mean)) / torch.tensor(
-        data.info.std
-    )
+    centred = torch.tensor(data.images) - torch.tensor(data.info.mean)
+    scaled = centred / torch.tensor(data.info.std)
     labels = torch.tensor(data.labels)
     training, validation = (torch.tensor(data.indices(split)) for split in ("train", "val"))
     network = nn.Sequential(*list(DESIGN.build(data.info).children())[1:])  # scaled already
@@ -51,7 +50,7 @@ def plain(data: DataSet, rate: float, seed: int) -> Result:
 
     for _ in range(PLAIN_EPOCHS):
         shuffled = training[torch.randperm(len(training))]
-        for chosen in shuffled[: len(shuffled) // BATCH * BATCH].split(BATCH):
+        for chosen in shuffled[: len(shuffled) // BATCH * BATCH].view(-1, BATCH):
             images = viewed(scaled[chosen], int(torch.randint(8, ())))
             optimiser.zero_grad()
             torch.autograd.backward(nn.functional.cross_entropy(logits(images), labels[chosen]))

@@ -88,9 +88,9 @@ def page(chromium, dashboard):
     """A tab on the dashboard. A script error, or a request for anything else, fails the test."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=60_000)
     context = chromium.new_context(viewport={"width": 1366, "height": 900}, base_url=dashboard)
-    context.set_default_timeout(90_000)
+    context.set_default_timeout(60_000)
     tab, faults = context.new_page(), []
     own = (dashboard, "data:", "blob:")
     tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))

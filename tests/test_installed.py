@@ -80,4 +80,4 @@ def test_it_searches_and_serves_the_dashboard(origin, request, chromium, tmp_pat
     ui = (*command, "ui", "--no-browser", "--port")
     with serving(ui, cwd=tmp_path) as address, chromium.new_page() as page:
         page.goto(f"{address}/monitor")
-        expect(page.locator(".paretoscope-chart canvas").first).to_be_visible(timeout=90_000)
+        expect(page.locator(".paretoscope-chart canvas").first).to_be_visible(timeout=60_000)

@@ -27,8 +27,8 @@ def _confusion(model_id: int) -> list[list[int]]:
 
 
 def _show(picture: Picture, side: int, caption: str | None = None, fill: bool = False) -> None:
-    width = "stretch" if fill else side
-    st.image(enlarged(picture, side), caption and plain(caption), width, output_format="PNG")
+    image, text = enlarged(picture, side), caption and plain(caption)
+    st.image(image, text, "stretch" if fill else side, output_format="PNG")
 
 
 def _image_field(inspector: Inspector) -> int:

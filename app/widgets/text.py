@@ -11,6 +11,9 @@ from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
+_REWRITTEN = re.compile(
+    r":(?=//|[\w/+-]+:)|@(?=[\w-]+\.)|\bwww(?=\.)|(?<!\S)[-<>~](?=[-=>]{1,2}(?!\S))", re.IGNORECASE
+)
 
 
 def plain(text: str) -> str:
@@ -19,8 +22,7 @@ def plain(text: str) -> str:
     Escaping stops Markdown itself. Streamlit then looks through the parsed text for web
     addresses, `:emoji:` codes and arrows, which an invisible word joiner breaks up.
     """
-    escaped = _PUNCTUATION.sub(r"\\\g<0>", text)
-    escaped = re.sub(r"\\[:@]|\\[-<>](?=\\[->=])|(?<=www)\\\.", "\u2060\\g<0>\u2060", escaped)
+    escaped = _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub("\\g<0>\u2060", text))
     return escaped.replace("\n", "  \n")
 
 

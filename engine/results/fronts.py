@@ -30,7 +30,7 @@ def front_of(models: Sequence[Model], settings: Settings) -> list[Model]:
     if not models:
         return []
     values = points(models, settings.objectives)
-    kept = np.flatnonzero(moocore.is_nondominated(values))
+    kept = np.flatnonzero(moocore.is_nondominated(values)).tolist()
     return [models[i] for i in sorted(kept, key=lambda i: tuple(values[i]))]
 
 

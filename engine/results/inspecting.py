@@ -56,7 +56,7 @@ class Segmentation(NamedTuple):
         picture[true & marked] = 0.5 * (picture[true & marked] + FOUND)
         picture[true & ~marked] = MISSED
         picture[marked & ~true] = FALSELY_MARKED
-        return picture.astype(np.uint8)
+        return np.asarray(picture, np.uint8)
 
 
 class Layer(NamedTuple):

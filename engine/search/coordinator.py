@@ -38,7 +38,8 @@ class Coordinator:
         self.plan = Plan.model_validate(run.state or {})
         with storage.database() as session:
             trials = queries.trials(session, run.id)
-        tried = [read_design(each.design).key for each in (*trials, *self.plan.jobs)]
+        designs = [trial.design for trial in trials] + [job.design for job in self.plan.jobs]
+        tried = [read_design(design).key for design in designs]
         self.planner = Planner(self.plan, self.budget, self.info, self.device.kind, tried)
         self.has_model = any(trial.failure is None for trial in trials)
         self.last_failure = next((each.failure for each in reversed(trials) if each.failure), "")

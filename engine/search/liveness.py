@@ -9,7 +9,8 @@ import os
 import subprocess
 import sys
 import threading
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -41,21 +42,26 @@ def is_alive(run_id: int) -> bool:
         return True
 
 
-def launch(run_id: int, log: IO[bytes]) -> None:
+def log_file(run_id: int) -> Path:
+    return home("runs", str(run_id)) / "log.txt"
+
+
+def launch(run_id: int) -> None:
     """Start a coordinator that outlives this process and its terminal; wait for its lock."""
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
         detached = {"creationflags": flags}
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "paretoscope.engine.search.process", str(run_id)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=log,
-        cwd=home(),
-        env=os.environ | ENVIRONMENT | {"PARETOSCOPE_HOME": str(home())},
-        **detached,
-    )
+    with log_file(run_id).open("ab") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "paretoscope.engine.search.process", str(run_id)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            cwd=home(),
+            env=os.environ | ENVIRONMENT | {"PARETOSCOPE_HOME": str(home())},
+            **detached,
+        )
     assert process.stdout
     with process.stdout:
         process.stdout.readline()

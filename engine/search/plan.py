@@ -46,8 +46,10 @@ class Plan(BaseModel):
     closed: int = 0
     """The number of generations that are complete, the warm-up included."""
     front: list[Member] = []
+    contenders: list[Member] = []
+    """The models of nearly the least error, largest first."""
     scoring: dict[int, float] = {}
-    """`Job.scoring` of the front's members."""
+    """`Job.scoring` of the front and the contenders."""
     flips: Flips | None = None
     """What the warm-up found harmless."""
     failures: int = 0

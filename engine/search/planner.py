@@ -5,6 +5,7 @@ is fixed, whenever results arrive, which is what makes such a run repeatable.
 """
 
 from collections.abc import Iterable
+from math import inf
 from typing import NamedTuple
 
 from paretoscope.engine.data.info import DataInfo
@@ -13,7 +14,7 @@ from paretoscope.engine.search.methods import LONGER, WARM_UP, Stage, stages_of
 from paretoscope.engine.search.objectives import excess, scaled
 from paretoscope.engine.search.plan import Job, Plan
 from paretoscope.engine.search.problem import DesignProblem, workload
-from paretoscope.engine.strategies.listed import Listed, longer
+from paretoscope.engine.strategies.listed import Listed, idle, longer
 from paretoscope.engine.strategies.nsga2 import Nsga2
 from paretoscope.engine.strategies.protocol import Member, Proposal, Strategy
 from paretoscope.engine.strategies.random_search import RandomSearch
@@ -26,6 +27,8 @@ STRATEGIES: dict[str, type[Strategy]] = {"nsga2": Nsga2, "random": RandomSearch}
 
 SHORTEST = 0.3
 """Seconds. No trial begins with less left of its stage."""
+NEAR = 1.1
+"""Times the least error: what still counts as nearly the best."""
 PENALTY = 100
 """Puts a model that breaks a limit behind every one that does not."""
 
@@ -48,7 +51,7 @@ class Planner:
         self.problem = DesignProblem(info, self.settings.limits, ceiling, tried)
         kind = STRATEGIES.get(self.stage.strategy, Listed)
         stored = plan.strategy
-        self.strategy = kind.model_validate(stored) if stored else Listed(size=1, proposals=[])
+        self.strategy = kind.model_validate(stored) if stored else idle()
 
     @property
     def stage(self) -> Stage:
@@ -117,7 +120,8 @@ class Planner:
             scouts = [Proposal(genome=genome, generation=0) for genome in self.problem.scouts()]
             self.strategy = Listed(size=len(scouts), proposals=scouts)
         elif self.stage is LONGER:
-            self.strategy = longer(plan.front, max(6, self.budget.workers * bool(plan.deadline)))
+            count = max(5, self.budget.workers - 1 if plan.deadline else 0)
+            self.strategy = longer(plan.contenders[0], plan.front, count) if plan.front else idle()
         else:
             self.strategy = STRATEGIES[self.stage.strategy](
                 seed=settings.seed, size=settings.population, population=ranked(plan.front)
@@ -159,13 +163,25 @@ class Planner:
         self.strategy.tell(job.member)
         if job.member:
             plan.front = undominated([*plan.front, job.member])
+            plan.contenders = self._contenders([*plan.contenders, job.member])
             known = plan.scoring | {job.number: job.scoring}
-            plan.scoring = {member.number: known[member.number] for member in plan.front}
+            kept = (*plan.front, *plan.contenders)
+            plan.scoring = {member.number: known[member.number] for member in kept}
         if job.flips:
             plan.flips = min(job.flips, plan.flips or "all", key=COUNTS.__getitem__)
         plan.told[job.generation] = plan.told.get(job.generation, 0) + 1
         complete = plan.told[job.generation] == self.strategy.size
         return [self._close(job.generation)] if complete else []
+
+    def _contenders(self, members: list[Member]) -> list[Member]:
+        """A large design that nearly matches the best after a short training will pass it after
+        a long one, as a rule, though for now it is off the front."""
+        least = min(member.objectives[0] for member in members)
+        near = [member for member in members if member.objectives[0] <= NEAR * least]
+        near.sort(key=lambda member: (-self.problem.flops(member.genome), member.objectives))
+        # Of these, only one that has less error than every larger one can ever come first.
+        errors = [member.objectives[0] for member in near]
+        return [each for i, each in enumerate(near) if errors[i] < min(errors[:i], default=inf)]
 
     def close_all(self) -> list[Closed]:
         """End the generations that have begun, though they are short of trials."""

@@ -48,13 +48,13 @@ class DesignProblem:
                     f"for these images has {in_words(name, least)}. Raise the limit on {name}."
                 )
         # However short the budget, there must be a few sizes to choose from.
-        ceiling = max(ceiling, self._flops(rungs[min(3, len(rungs) - 1)]))
+        ceiling = max(ceiling, self.flops(rungs[min(3, len(rungs) - 1)]))
         self.limits = {**limits, "flops": min(ceiling, limits.get("flops", np.inf))}
-        allowed = sorted(filter(self._fits, rungs), key=self._flops)
+        allowed = sorted(filter(self._fits, rungs), key=self.flops)
         # The very smallest design learns next to nothing, and is there for tight limits.
         self.rungs = allowed[1:] or allowed
 
-    def _flops(self, genome: Genome) -> int:
+    def flops(self, genome: Genome) -> int:
         return self.costs(self.design(genome)).flops
 
     def _fits(self, genome: Genome) -> bool:

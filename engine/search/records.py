@@ -1,6 +1,5 @@
 """Reading and changing a run's row."""
 
-from pathlib import Path
 from typing import Any
 
 from paretoscope.db.tables import Run
@@ -53,7 +52,3 @@ def conclude(run_id: int, status: str, message: str | None = None) -> None:
     if status not in RESUMABLE:
         for checkpoint in storage.run_folder(run_id).glob("*.checkpoint.*"):
             checkpoint.unlink()
-
-
-def log_file(run_id: int) -> Path:
-    return storage.run_folder(run_id) / "log.txt"

@@ -109,13 +109,8 @@ def _create(
         storage.run_folder(run.id).mkdir(exist_ok=True)
         if prepare:
             prepare(run.id)
-        _launch(run.id)
+        launch(run.id)
     return run.id
-
-
-def _launch(run_id: int) -> None:
-    with records.log_file(run_id).open("ab") as log:
-        launch(run_id, log)
 
 
 def pause(run_id: int) -> None:
@@ -151,7 +146,7 @@ def resume(run_id: int, workers: int | None = None) -> None:
         with run_lock(run_id):  # its last coordinator may be just leaving
             stored = settings.model_dump(mode="json")
             records.update(run_id, status="queued", request=None, message="", settings=stored)
-        _launch(run_id)
+        launch(run_id)
 
 
 def wait(run_id: int, progress: Progress = silent) -> None:

@@ -22,16 +22,16 @@ class Settings(BaseModel):
     """Whose shortfall is the error. None leaves the choice to `suited_to`."""
     missed_class: str | None = None
     limits: dict[str, float] = {}
-    minutes: float | None = Field(None, gt=0, le=100_000)
-    generations: int | None = Field(None, ge=1, le=100_000)
-    population: int = Field(8, ge=2, le=1000)
-    seed: int = Field(0, ge=0, lt=2**32)
+    minutes: float | None = Field(default=None, gt=0, le=100_000)
+    generations: int | None = Field(default=None, ge=1, le=100_000)
+    population: int = Field(default=8, ge=2, le=1000)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     flips: Flips | Literal["auto"] = "auto"
-    steps: int | None = Field(None, ge=1, le=10**9)
+    steps: int | None = Field(default=None, ge=1, le=10**9)
     """The most training steps for a new design. None fits them to the budget."""
-    look_ahead: int = Field(6, ge=1, le=1000)
+    look_ahead: int = Field(default=6, ge=1, le=1000)
     """With a budget in generations: how many trials may be asked for before the first is told."""
-    workers: int | None = Field(None, ge=1, le=512)
+    workers: int | None = Field(default=None, ge=1, le=512)
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     parent: int | None = None
     """The model that a `train` run starts from."""

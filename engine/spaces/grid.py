@@ -21,7 +21,7 @@ class Grid:
         )
 
     def sample(self, rng: Generator) -> Genome:
-        return tuple(values[rng.integers(len(values))] for values in self.genes)
+        return tuple(values[int(rng.integers(len(values)))] for values in self.genes)
 
     def cross(self, first: Genome, second: Genome, rng: Generator) -> Genome:
         return tuple(pair[rng.integers(2)] for pair in zip(first, second, strict=True))

@@ -27,7 +27,7 @@ class Intake(nn.Module):
         rows = pixels.permute(0, 2, 3, 1)
         width = rows.shape[2]
         scaled = torch.addcmul(self.shift.repeat(width), rows.flatten(2), self.scale.repeat(width))
-        return scaled.unflatten(2, (width, len(self.scale))).permute(0, 3, 1, 2)
+        return scaled.reshape(rows.shape).permute(0, 3, 1, 2)
 
 
 class Block(nn.Sequential):

@@ -24,19 +24,21 @@ class Listed(Strategy):
             self.population.append(member)
 
 
-def longer(members: Sequence[Member], count: int) -> Listed:
-    """Train up to `count` members of the front further, spread evenly along it.
+def idle() -> Listed:
+    return Listed(size=1, proposals=[])
 
-    The first objective is the error. The member with the least gets half of the budget, being
-    the largest as a rule and the furthest from what it can reach.
-    """
-    front = sorted(undominated(members), key=lambda member: member.objectives)
+
+def longer(champion: Member, members: Sequence[Member], count: int) -> Listed:
+    """Train the champion further with half of the budget, and with the other half up to `count`
+    members of the front, spread evenly along it. Those of less error get more."""
+    front = [member for member in undominated(members) if member != champion]
+    front.sort(key=lambda member: member.objectives)
     places = np.linspace(0, len(front) - 1, min(count, len(front))).round().astype(int)
-    weights = 0.6 ** np.arange(len(places))
-    if len(places) > 1:
-        weights[0] = weights[1:].sum()
+    weights = [0.6**rank for rank in range(len(places))]
+    weights.insert(0, sum(weights) or 1)
+    chosen = (champion, *(front[place] for place in places))
     proposals = [
-        Proposal(genome=front[i].genome, generation=0, share=share, parent=front[i].number)
-        for i, share in zip(places, weights / weights.sum(), strict=True)
+        Proposal(genome=each.genome, generation=0, share=weight / sum(weights), parent=each.number)
+        for each, weight in zip(chosen, weights, strict=True)
     ]
     return Listed(size=len(proposals), proposals=proposals)

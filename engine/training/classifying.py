@@ -63,7 +63,7 @@ class Classifying:
     def losses_in(self, view: int, network: nn.Module, design: Design) -> Tensor:
         losses = []
         some = torch.from_numpy(default_rng(0).permutation(self.val)[:600]).to(self.images.device)
-        for chosen in some.split(inference.batch_size(self.data.info.size)):
+        for chosen in torch.split(some, inference.batch_size(self.data.info.size)):
             logits = inference.logits_of(network, views.viewed(self.images[chosen], view))
             truth = self.labels[chosen].to(self.device)
             losses.append(functional.cross_entropy(logits, truth, reduction="none"))

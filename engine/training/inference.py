@@ -55,7 +55,7 @@ def segment(network: nn.Module, design: Design, image: NDArray[Any]) -> NDArray[
     side = max(TILE, 4 * margin)
     side += -side % design.stride
     classes = np.empty(image.shape[:2], np.uint8)
-    for rows, columns in product(*(_spans(length, side, margin) for length in classes.shape)):
+    for rows, columns in product(*(_spans(length, side, margin) for length in image.shape[:2])):
         (seen, inner, place) = zip(rows, columns, strict=True)
         logits = logits_of(network, shared(image[seen])[None])[0]
         # `max` is several times faster than `argmax` across a leading axis on a CPU.

@@ -142,7 +142,7 @@ class Segmenting:
         count = max(16, 2**20 // prod(2 * [crop_side(design, self.data.info.size)]))
         crops = self._crops(rng.choice(self.data.indices("val"), count), design, rng)
         pixels, truth = (views.viewed(part, view) for part in crops)
-        logits = torch.cat([inference.logits_of(network, some) for some in pixels.split(16)])
+        logits = torch.cat([inference.logits_of(network, some) for some in torch.split(pixels, 16)])
         losses = functional.cross_entropy(
             logits, truth.long(), ignore_index=UNLABELLED, reduction="none"
         )

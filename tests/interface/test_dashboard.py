@@ -141,10 +141,10 @@ def test_from_images_to_a_live_front_to_a_test_score(page):
 def test_the_sample_is_one_click_and_outlives_the_dashboard(chromium):
     with serving() as address, chromium.new_page() as page:
         page.goto(f"{address}/choose")
-        expect(page.get_by_text("There is no search yet")).to_be_visible(timeout=90_000)
+        expect(page.get_by_text("There is no search yet")).to_be_visible(timeout=60_000)
         press(page, "Home", "link")
         press(page, "sample search")
-        expect(page.get_by_text("Run 1: synthetic-cells").first).to_be_visible(timeout=90_000)
+        expect(page.get_by_text("Run 1: synthetic-cells").first).to_be_visible(timeout=60_000)
     count = len(read_run(1).models)
     until(lambda: len(read_run(1).models) > count)
     assert read_run(1).row.status == "running"
@@ -162,7 +162,7 @@ def test_a_segmentation_is_shown_and_a_run_is_deleted(searched, page):
 
 
 def test_names_are_shown_as_typed(page, tmp_path):
-    classes = ("![x](x.png) _a_", "&lt; $b$ `c` -- www.d.example")
+    classes = ("![x](x.png) _a_", "&lt; $b$ `c` -- www.d.example -> me@e.example")
     folder = draw_shades(tmp_path / "[set](y) ~e~", classes)
     quick = Settings(generations=1, population=2, steps=10)
     runs.wait(runs.start(import_data(str(folder)).info, quick))

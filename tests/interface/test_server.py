@@ -1,5 +1,6 @@
 import asyncio
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -22,7 +23,8 @@ def answer(kind, **headers):
         sent.append(message)
 
     scope = {"type": kind, "headers": [(k.encode(), v.encode()) for k, v in headers.items()]}
-    asyncio.run(Guard(PlainTextResponse("inside"))(scope, None, send))
+    with ThreadPoolExecutor() as thread:  # Playwright may have an event loop in this one
+        thread.submit(asyncio.run, Guard(PlainTextResponse("inside"))(scope, None, send)).result()
     return sent[0]
 
 

@@ -66,6 +66,17 @@ def test_minutes_are_spent_and_not_overspent(minutes, workers):
     assert sorted(each.number for each in closed) == sorted({job.generation for job in jobs})
 
 
+def test_the_largest_of_the_nearly_best_is_trained_longest():
+    jobs, _, _ = simulate(generations=4)
+    problem = Planner(Plan(), Budget(Settings(), 1), INFO, "cpu", []).problem
+    short = [job.member for job in jobs if job.member and job.parent is None]
+    least = min(member.objectives[0] for member in short)
+    near = [member for member in short if member.objectives[0] <= 1.1 * least]
+    longest = max(jobs, key=lambda job: job.length.steps)
+    assert len(near) > 1
+    assert problem.flops(longest.genome) == max(problem.flops(member.genome) for member in near)
+
+
 def test_no_design_is_over_the_limits_or_trained_twice():
     jobs, _, _ = simulate(minutes=2, limits={"flops": 4e4, "params": 900})
     designs = [read_design(job.design) for job in jobs if job.parent is None]

@@ -86,9 +86,10 @@ def test_ranking_is_by_front_and_then_by_room():
     assert [member.number for member in order] == [1, 4, 3, 2, 0]
 
 
-def test_longer_training_spans_the_front_and_favours_the_best():
+def test_longer_training_spans_the_front_and_favours_the_champion():
     front = members(*[(i, -i) for i in range(9)], (9, 9))
-    proposals = longer(front, 3).proposals
-    assert [proposal.parent for proposal in proposals] == [0, 4, 8]
+    assert [proposal.parent for proposal in longer(front[0], front, 2).proposals] == [0, 1, 8]
+    proposals = longer(front[9], front, 3).proposals
+    assert [proposal.parent for proposal in proposals] == [9, 0, 4, 8]
     assert proposals[0].share == pytest.approx(0.5)
     assert sum(proposal.share for proposal in proposals) == pytest.approx(1)
