@@ -43,12 +43,15 @@ def strips(pixels: Pixels) -> dict[str, Strip]:
 
 def _strip(band: NDArray[np.float32], size: tuple[int, int]) -> Strip | None:
     """`band` runs from the image's edge inward."""
+    sharp = np.abs(band[:, 2:] - band[:, :-2]) > _INK
+    if (sharp.sum(axis=1) >= 12).sum() < 4:
+        return None
     ground = np.median(band, axis=1, keepdims=True)
     plainness = (np.abs(band - ground) < _SAME).mean(axis=1)
     plain_rows = int(np.argmax(np.append(plainness < 0.4, True)))
     band, ground = band[: plain_rows + 1], ground[: plain_rows + 1]
     ink = np.abs(band - ground) > _INK
-    strokes = (np.abs(band[:, 2:] - band[:, :-2]) > _INK) & (ink[:, 2:] != ink[:, :-2])
+    strokes = sharp[: len(band)] & (ink[:, 2:] != ink[:, :-2])
     written = np.flatnonzero(strokes[:plain_rows].sum(axis=1) >= 12)
     if len(written) < 4:
         return None

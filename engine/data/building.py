@@ -85,6 +85,7 @@ def build(
         file_sizes=(by_area[0], by_area[-1]),
         columns=columns,
         grouping=collection.grouping,
+        patients=len({record.patient for record in records} - {None}),
         proposed_groupings=tuple(collection.proposed_groupings),
         options=options,
         credit=collection.credit,

@@ -7,7 +7,9 @@ latest few are kept, so that using it next costs no second import.
 import json
 import re
 import shutil
+import time
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,6 +37,8 @@ MEDMNIST = {
 }
 _ID = re.compile(r"[0-9a-f]{16}")
 _DRAFTS_KEPT = 8
+_UPLOAD_SECONDS = 24 * 3600
+"""Until then, an upload that no set reads may be waiting for the answer to a question."""
 
 
 def folder_of(id: str) -> Path:
@@ -55,10 +59,16 @@ def describe(id: str) -> DataInfo:
 
 def imported() -> list[DataInfo]:
     """Newest first."""
+    listed = [info for info in stored() if is_kept(info.id)]
+    return sorted(listed, key=lambda info: _age(folder_of(info.id) / "kept"))
+
+
+def stored() -> list[DataInfo]:
+    """Drafts too."""
     found = []
-    for marker in sorted(home("data").glob("*/kept"), key=_age):
+    for path in home("data").glob("*/info.json"):
         with suppress(UserError):
-            found.append(describe(marker.parent.name))
+            found.append(describe(path.parent.name))
     return found
 
 
@@ -96,6 +106,7 @@ def write_info(folder: Path, info: DataInfo) -> None:
 def remove(id: str) -> None:
     """Delete the stored copy. The user's own files are not touched."""
     folder = folder_of(id)
+    sources = [source for info in stored() if info.id == id for source in info.sources]
     gone = home("data", "work") / uuid.uuid4().hex
     try:
         folder.rename(gone)  # At once, so that no half-deleted set is ever seen.
@@ -106,6 +117,18 @@ def remove(id: str) -> None:
             f"Cannot remove the data set {id} ({error.strerror}). Close whatever is using it."
         ) from error
     shutil.rmtree(gone, ignore_errors=True)
+    for seen in home("data", "seen").glob(f"*-{id}"):
+        seen.unlink(missing_ok=True)
+    forget_uploads(sources)
+
+
+def forget_uploads(sources: Sequence[str] = ()) -> None:
+    """Delete the uploads that no stored set reads: these at once, and others after a day."""
+    read = {Path(source).parent for info in stored() for source in info.sources}
+    named = {Path(source).parent for source in sources}
+    for folder in set(home("uploads").iterdir()) - read:
+        if folder in named or time.time() + _age(folder) > _UPLOAD_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def drop_old_drafts(spare: tuple[str, ...] = ()) -> None:

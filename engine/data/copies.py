@@ -52,7 +52,8 @@ def _near_copies(looks: Looks, among: Numbers, file_sizes: Numbers) -> list[Numb
     if len(among) <= 2 * _LEAF or np.ptp(file_sizes[among], axis=0).any():
         crops = [outlines, *(_outlines(looks, among, crop) for crop in _CROPS)]
         pairs, ratios = _neighbours(outlines, crops)
-        likeliest = np.argsort(ratios, kind="stable")[: max(200, (ratios < 0.5).sum())]
+        count = max(64, min(300, (ratios < 0.7).sum()), (ratios < 0.5).sum())
+        likeliest = np.argsort(ratios, kind="stable")[:count]
         found += _confirmed(looks, among[pairs[likeliest]], file_sizes, align=True)
     return found
 

@@ -3,11 +3,12 @@
 import io
 
 import numpy as np
+import simplejpeg
 from PIL import Image, UnidentifiedImageError
 
 from paretoscope.engine.data import limits
 from paretoscope.engine.data.files import File
-from paretoscope.engine.data.page import Page, Pixels, page_of
+from paretoscope.engine.data.page import Page, Pixels, page_of, upright
 from paretoscope.engine.errors import UserError
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's limit is below a large micrograph; ours is in `limits`.
@@ -51,7 +52,8 @@ def decode(file: File, at_least: tuple[int, int] | None = None, mask: bool = Fal
 
             pages = tiff_pages(data, file.name, mask)
         else:
-            pages = _pillow_pages(data, file.name, at_least, mask)
+            quick = data[:2] == b"\xff\xd8" and _jpeg_page(data, file.name, at_least)
+            pages = [quick] if quick else _pillow_pages(data, file.name, mask)
         if not pages or not all(page.pixels.size for page in pages):
             raise ValueError("it holds no picture")
     except UserError:
@@ -82,28 +84,48 @@ def pillow_page(image: Image.Image, mask: bool, orientation: int = 1) -> Page:
     return page
 
 
-def _pillow_pages(
-    data: bytes, name: str, at_least: tuple[int, int] | None, mask: bool
-) -> list[Page]:
-    image = Image.open(io.BytesIO(data), formats=_FORMATS)
-    kind = image.format
+def _jpeg_page(data: bytes, name: str, at_least: tuple[int, int] | None) -> Page | None:
+    """The usual JPEG, with a tenth of Pillow's overhead a file. None for inks and flawed files."""
+    try:
+        height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
+        limits.check(name, height * width, limits.PIXELS, "pixels")
+        if colours not in ("Gray", "YCbCr", "RGB"):
+            return None
+        orientation = _orientation(_opened(data)) if data.find(b"Exif\0", 0, 2**18) > 0 else 1
+        rows, columns = (at_least or (0, 0))[:: -1 if orientation > 4 else 1]
+        if rows >= height or columns >= width:
+            rows = columns = 0
+        space = "GRAY" if colours == "Gray" else "RGB"
+        stored = simplejpeg.decode_jpeg(data, space, min_height=rows, min_width=columns)
+    except (ValueError, KeyError):
+        return None
+    size = (width, height) if orientation > 4 else (height, width)
+    return Page(upright(stored, orientation), size, "8-bit", orientation, lossy=True)
+
+
+def _opened(data: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(data), formats=_FORMATS)
+
+
+def _orientation(image: Image.Image) -> int:
+    orientation = image.getexif().get(_ORIENTATION) if "exif" in image.info else None
+    return orientation if orientation in range(1, 9) else 1  # type: ignore[return-value]
+
+
+def _pillow_pages(data: bytes, name: str, mask: bool) -> list[Page]:
+    image = _opened(data)
+    kind, orientation = image.format, _orientation(image)
     # A camera's extra JPEG frames are previews and depth maps, not pages.
     frames = 1 if kind == "MPO" else getattr(image, "n_frames", 1)
     limits.check(name, image.width * image.height * frames, limits.PIXELS, "pixels")
-    orientation = image.getexif().get(_ORIENTATION, 1) if "exif" in image.info else 1
     if kind == "PNG" and data[24] == 16 and data[25] != 0:
         from imagecodecs import png_decode  # Pillow would drop the lower 8 bits of each colour.
 
         return [page_of(png_decode(data), orientation)]
-    turned = orientation in (5, 6, 7, 8)
-    size = image.size if turned else image.size[::-1]
-    if at_least:
-        image.draft(None, at_least if turned else at_least[::-1])
     pages = []
     for frame in range(frames):
         image.seek(frame)
         page = pillow_page(image, mask, orientation)
-        page.size = size
         page.lossy = kind in ("JPEG", "MPO") or (kind == "WEBP" and b"VP8L" not in data[:64])
         pages.append(page)
     return pages

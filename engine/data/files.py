@@ -1,11 +1,12 @@
 """The files in a folder or zip. A zip is read in place, so nothing of it is ever unpacked."""
 
 import os
+import sys
 import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from paretoscope.engine.data import limits
@@ -17,7 +18,7 @@ TABLE_TYPES = frozenset({"csv", "tsv", "xlsx"})
 _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin", "@eadir", "dicomdir"})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class File:
     name: str
     """The path below the source, with forward slashes."""
@@ -26,28 +27,21 @@ class File:
     size: int
     stamp: str
     """Changes whenever the content may have."""
+    folder: str = field(init=False)
+    base: str = field(init=False)
+    stem: str = field(init=False)
+    type: str = field(init=False)
+    """The extension in lower case, or nothing where the name ends in a number."""
 
-    @property
-    def folder(self) -> str:
-        return self.name.rpartition("/")[0]
+    def __post_init__(self) -> None:
+        folder, _, self.base = self.name.rpartition("/")
+        stem, dot, ending = self.base.rpartition(".")
+        self.stem, ending = (stem, ending) if dot and not ending.isdigit() else (self.base, "")
+        self.folder, self.type = sys.intern(folder), sys.intern(ending.lower())
 
     @property
     def folders(self) -> list[str]:
         return self.name.split("/")[:-1]
-
-    @property
-    def base(self) -> str:
-        return self.name.rpartition("/")[2]
-
-    @property
-    def type(self) -> str:
-        """The extension in lower case, or nothing where the name ends in a number."""
-        _, dot, ending = self.base.rpartition(".")
-        return ending.lower() if dot and not ending.isdigit() else ""
-
-    @property
-    def stem(self) -> str:
-        return self.base.rpartition(".")[0] if self.type else self.base
 
     def read(self, count: int = -1) -> bytes:
         if count < 0:
@@ -55,7 +49,7 @@ class File:
         if isinstance(self.place, bytes):
             return self.place
         if isinstance(self.place, str):
-            with open(self.place, "rb") as stream:  # noqa: PTH123 (a Path a file is slow)
+            with open(self.place, "rb", buffering=0) as stream:  # noqa: PTH123 (a Path a file is slow)
                 return stream.read(count)
         with self.place[0].open(self.place[1]) as member:
             return member.read(self.size if count < 0 else count)

@@ -117,8 +117,8 @@ def _proposals(
 
 def _likely_patterns(items: list[Item]) -> Iterator[str]:
     """Those that nearly all names fit: a shared start, or a letter after a number (01L, 01R)."""
-    stems = [item.name.rpartition("/")[2].rsplit(".", 1)[0] for item in items]
-    stems = stems[:: 1 + len(stems) // 1000]
+    sample = items[:: 1 + len(items) // 100]
+    stems = [item.name.rpartition("/")[2].rsplit(".", 1)[0] for item in sample]
 
     def nearly_all(expression: str) -> bool:
         return sum(bool(re.fullmatch(expression, stem)) for stem in stems) >= 0.9 * len(stems)

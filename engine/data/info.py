@@ -114,6 +114,8 @@ class DataInfo(BaseModel):
     """What else is known of each image (see `DataSet.column`), such as its scanner or source."""
     grouping: Grouping | None = None
     """The one that the splits follow."""
+    patients: int = 0
+    """How many the DICOM files name. Their images stay together too."""
     proposed_groupings: tuple[Grouping, ...] = ()
     sources: tuple[str, ...] = ()
     """What it was read from: a path or built-in name, or the ids of the sets merged into it."""

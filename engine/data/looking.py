@@ -33,7 +33,7 @@ def look(staged: Stage, progress: Progress) -> Looks:
     looks = Looks(
         np.zeros(count),
         np.zeros(count),
-        np.ones(count, bool),
+        np.zeros(count, bool),
         np.zeros(count, bool),
         np.zeros(0, np.float16),
         np.zeros((count, 3), np.float32),
@@ -59,22 +59,23 @@ def _measure(staged: Stage, which: slice, looks: Looks) -> tuple[int, NDArray[np
     step = 1 + min(height, width) // 1024
     sample = block[:, ::step, ::step]
     rows = sample.reshape(count, sample.shape[1], -1).astype(np.float32)
-    strips = (shrinker(sample.shape[1], THUMB) @ rows).reshape(count, THUMB, -1, channels)
-    small = np.moveaxis(strips, 3, 1).copy() @ shrinker(sample.shape[2], THUMB).T
-    spread = np.ptp(small, axis=(2, 3)).max(axis=1) / np.maximum(np.abs(high), 1e-30)
-    for i in np.flatnonzero(spread < 1e-2):  # The miniature rules most out, for much less.
+    strips = (shrinker(sample.shape[1], THUMB) @ rows).reshape(count * THUMB, -1, channels)
+    across = shrinker(sample.shape[2], THUMB).T
+    planes = np.array([strips[..., c].copy() @ across for c in range(channels)])
+    planes = planes.reshape(channels, count, -1)
+    thumbs, tints = planes.mean(axis=0), planes.mean(axis=2).T
+
+    # The miniatures rule most images out, for much less than a look at every pixel costs.
+    rounding = 1e-4 * np.maximum(np.abs(high), np.abs(low))
+    for i in np.flatnonzero(np.ptp(thumbs, axis=1) <= rounding):
         looks.constant[which.start + i] = np.array_equal(flat[i, channels:], flat[i, :-channels])
-    if channels == 3:
-        looks.grey[which] = False
-        for i in np.flatnonzero(
-            np.abs(small[:, 1:] - small[:, :1]).max(axis=(1, 2, 3)) <= 1e-4 * np.abs(high)
-        ):
-            looks.grey[which.start + i] = is_grey(block[i])
+    for i in np.flatnonzero(np.ptp(tints, axis=1) <= rounding):
+        looks.grey[which.start + i] = is_grey(block[i])
     if block.dtype != np.uint8:
-        low, high = low[:, None, None, None], high[:, None, None, None]
-        small = (small - low) / np.where(high > low, high - low, 1) * 255
-    looks.tints[which] = small.mean(axis=(2, 3))
-    return which.stop, small.mean(axis=1).astype(np.float16)
+        gain = 255 / np.where(high > low, high - low, 1)[:, None]
+        thumbs, tints = (thumbs - low[:, None]) * gain, (tints - low[:, None]) * gain
+    looks.tints[which] = tints
+    return which.stop, thumbs.astype(np.float16)
 
 
 @lru_cache(maxsize=64)

@@ -9,8 +9,10 @@ from typing import TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_BATCH_JOBS, _BATCH_BYTES = 64, 2**20
+_BATCH_JOBS, _BATCH_BYTES = 64, 2**18
 _BYTES_UNDER_WAY = 2**26
+_TINY = 4000
+"""Jobs of fewer bytes are mostly Python's own work, which threads only slow down."""
 
 
 def in_parallel(
@@ -28,7 +30,10 @@ def in_parallel(
                 or weight + sum(other for _, other in pending) > _BYTES_UNDER_WAY
             ):
                 yield from pending.popleft()[0].result()
-            pending.append((pool.submit(list, map(work, batch)), weight))
+            if weight < _TINY * len(batch) and not pending:
+                yield from map(work, batch)
+            else:
+                pending.append((pool.submit(list, map(work, batch)), weight))
         while pending:
             yield from pending.popleft()[0].result()
     finally:

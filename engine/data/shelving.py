@@ -14,7 +14,7 @@ from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.home import home
 
-READER = 2
+READER = 3
 """Raise it when the same files would be read differently, so that no earlier import is reused."""
 
 
@@ -27,12 +27,11 @@ def fingerprint(parts: Iterable[str]) -> str:
 
 def recall(key: str) -> DataSet | None:
     """The set that was imported from the same files with the same options, if still whole."""
-    try:
-        info = DataInfo.model_validate_json((home("data", "seen") / key).read_bytes())
-        data = DataSet.open(info.id)
-    except (OSError, ValueError, UserError):
-        return None
-    return _described(data, info)
+    for seen in home("data", "seen").glob(f"{key}-*"):
+        with suppress(OSError, ValueError, UserError):
+            info = DataInfo.model_validate_json(seen.read_bytes())
+            return _described(DataSet.open(info.id), info)
+    return None
 
 
 @contextmanager
@@ -71,13 +70,13 @@ def shelve(folder: Path, info: DataInfo, key: str, spare: tuple[str, ...]) -> Da
         try:
             DataSet.open(info.id)
         except UserError:
-            catalog.remove(info.id)
+            place.rename(folder.with_name("damaged"))
     try:
         folder.rename(place)
     except OSError:
         if not place.exists():  # Else the same content is there, perhaps since a moment ago.
             raise
-    (home("data", "seen") / key).write_text(info.model_dump_json(), encoding="utf-8")
+    (home("data", "seen") / f"{key}-{info.id}").write_text(info.model_dump_json(), encoding="utf-8")
     data = _described(DataSet.open(info.id), info)
     catalog.drop_old_drafts(spare)
     return data
