@@ -81,7 +81,9 @@ def over_seeds(title: str, training: Callable[[int], Result]) -> Result:
 def compare(source: str) -> None:
     data = import_data(source)
     print(data.info.name)
-    ours(data, 0.1, 0)  # pays for what either side would load on first use
+    # What either side loads on first use is not timed.
+    ours(data, 0.1, 0)
+    torch.optim.AdamW([torch.zeros(1)]).step()
     rate = max((3e-3, 1e-2, 3e-2), key=lambda rate: plain(data, rate, SEEDS[0])[0])
     goal, slow = over_seeds(f"plain, {PLAIN_EPOCHS} epochs at {rate}", partial(plain, data, rate))
     for epochs in (3, 4, 5, 6, 7, 8, 10, 12, 15):

@@ -8,7 +8,6 @@ import traceback
 from multiprocessing.connection import Connection
 
 import torch
-import torch._dynamo  # the first optimiser imports it; here it is outside any trial's time
 
 from paretoscope.engine.training.trainer import Outcome, train
 

@@ -37,6 +37,7 @@ def restore(content: bytes, network: nn.Module, optimisers: Optimisers) -> Reach
     network.load_state_dict({name: tensors.pop(name) for name in network.state_dict()})
     if not tensors:
         return Reached()
-    steps, seconds = tensors.pop("/reached").tolist()
-    optimisers.restore(tensors)
+    for name, tensor in optimisers.tensors().items():
+        tensor.copy_(tensors[name])
+    steps, seconds = tensors["/reached"].tolist()
     return Reached(int(steps), seconds)

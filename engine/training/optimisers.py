@@ -1,11 +1,10 @@
 """The recipe's optimisers, and their state as plain tensors."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.optim import AdamW, Optimizer
+from torch.optim.adamw import adamw
 
 from paretoscope.engine.training.recipe import Recipe
 
@@ -25,67 +24,75 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     return matrix
 
 
-class Muon(Optimizer):
-    """Muon for convolution kernels.
+class Optimisers:
+    """Muon on the hidden convolutions and AdamW on the rest, on one schedule.
 
-    PyTorch's own takes only matrices and computes in bfloat16, which most CPUs have to emulate.
+    They are not `torch.optim` classes. The first of those to be made imports the compiler, which
+    delays every search by over a second. And its Muon takes only matrices, and computes in
+    bfloat16, which most CPUs have to emulate.
     """
 
-    def __init__(self, kernels: Sequence[Tensor], rate: float, decay: float) -> None:
-        super().__init__(kernels, {"lr": rate, "weight_decay": decay})
-
-    @torch.no_grad()
-    def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
-        for kernel in group["params"]:
-            if kernel.grad is None:
-                continue
-            # Channels last, as the kernel lies in memory, so that flattening copies nothing.
-            weights, gradient = kernel.permute(0, 2, 3, 1), kernel.grad.permute(0, 2, 3, 1)
-            gradient = gradient.flatten(1)
-            state = self.state[kernel]
-            if not state:
-                state["momentum"] = torch.zeros_like(gradient)
-            momentum = state["momentum"].lerp_(gradient, 1 - MOMENTUM)
-            update = orthogonalised(gradient.lerp(momentum, MOMENTUM))
-            rate = group["lr"] * max(1, update.shape[0] / update.shape[1]) ** 0.5
-            weights.mul_(1 - group["lr"] * group["weight_decay"])
-            weights.sub_(update.reshape(weights.shape), alpha=rate)
-
-
-class Optimisers:
-    """Muon on the hidden convolutions and AdamW on the rest, on one schedule."""
-
     def __init__(self, network: nn.Module, recipe: Recipe) -> None:
+        self.recipe = recipe
         # Only an output layer has a bias, as no normalisation follows it.
         hidden = [m for m in network.modules() if isinstance(m, nn.Conv2d) and m.bias is None]
-        kernels = [layer.weight for layer in hidden]
-        rest = [p for p in network.parameters() if all(p is not kernel for kernel in kernels)]
-        self.parts = [
-            Muon(kernels, recipe.rate, recipe.decay),
-            AdamW(rest, recipe.head_rate, betas=(0.9, 0.99), weight_decay=0, fused=True),
-        ]
-
-    def step(self, share: float) -> None:
-        """Update at the rate for this `share` of the training: a short rise, then a fall to 0."""
-        factor = min(0.1 + share / WARM_UP, 1 - share)
-        for part in self.parts:
-            part.param_groups[0]["lr"] = part.defaults["lr"] * factor
-            part.step()
-            part.zero_grad()
-
-    def tensors(self) -> dict[str, Tensor]:
-        return {
-            f"{i}/{parameter}/{name}": tensor
-            for i, part in enumerate(self.parts)
-            for parameter, state in part.state_dict()["state"].items()
-            for name, tensor in state.items()
+        self.kernels = [layer.weight for layer in hidden]
+        self.rest = [p for p in network.parameters() if all(p is not k for k in self.kernels)]
+        self.state = {
+            "momentum": [torch.zeros_like(_rows(kernel)) for kernel in self.kernels],
+            "mean": [torch.zeros_like(parameter) for parameter in self.rest],
+            "square": [torch.zeros_like(parameter) for parameter in self.rest],
+            "steps": [parameter.new_zeros(()) for parameter in self.rest],
         }
 
-    def restore(self, tensors: Mapping[str, Tensor]) -> None:
-        states = [part.state_dict() for part in self.parts]
-        for key, tensor in tensors.items():
-            i, parameter, name = key.split("/")
-            states[int(i)]["state"].setdefault(int(parameter), {})[name] = tensor
-        for part, state in zip(self.parts, states, strict=True):
-            part.load_state_dict(state)
+    def tensors(self) -> dict[str, Tensor]:
+        """The state itself, not a copy."""
+        state = self.state.items()
+        return {f"{name}/{i}": tensor for name, some in state for i, tensor in enumerate(some)}
+
+    @torch.no_grad()
+    def step(self, loss: Tensor, share: float) -> None:
+        """Update at the rate for this `share` of the training: a short rise, then a fall to 0."""
+        factor, count = min(0.1 + share / WARM_UP, 1 - share), len(self.kernels)
+        gradients = torch.autograd.grad(loss, [*self.kernels, *self.rest])
+        self._muon(gradients[:count], factor * self.recipe.rate)
+        self._adamw(gradients[count:], factor * self.recipe.head_rate)
+
+    def _muon(self, gradients: Sequence[Tensor], rate: float) -> None:
+        each = zip(self.kernels, map(_rows, gradients), self.state["momentum"], strict=True)
+        for kernel, gradient, momentum in each:
+            momentum.lerp_(gradient, 1 - MOMENTUM)
+            update = orthogonalised(gradient.lerp(momentum, MOMENTUM))
+            gain = max(1, update.shape[0] / update.shape[1]) ** 0.5
+            weights = kernel.permute(0, 2, 3, 1).mul_(1 - rate * self.recipe.decay)
+            weights.sub_(update.reshape(weights.shape), alpha=rate * gain)
+
+    def _adamw(self, gradients: Sequence[Tensor], rate: float) -> None:
+        # The fused kernel needs each gradient laid out as its parameter is.
+        laid_out = [
+            gradient
+            if gradient.stride() == like.stride()
+            else torch.empty_like(like).copy_(gradient)
+            for gradient, like in zip(gradients, self.rest, strict=True)
+        ]
+        adamw(
+            list(self.rest),
+            laid_out,
+            self.state["mean"],
+            self.state["square"],
+            [],
+            self.state["steps"],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.99,
+            lr=rate,
+            weight_decay=0,
+            eps=1e-8,
+            maximize=False,
+        )
+
+
+def _rows(kernel: Tensor) -> Tensor:
+    """A row for each output. Channels go last, as they lie in memory, so nothing is copied."""
+    return kernel.detach().permute(0, 2, 3, 1).flatten(1)

@@ -89,8 +89,7 @@ def _advance(
         with mixed_precision(task.device):
             logits = network(pixels)
         loss = task.loss(logits.float(), truth, work.recipe)
-        loss.backward()  # type: ignore[no-untyped-call]
-        optimisers.step(share)
+        optimisers.step(loss, share)
         reached.steps += 1
         # Reading the loss makes a GPU wait, so it is read seldom.
         if reached.steps % 16 == 0 and not loss.isfinite():

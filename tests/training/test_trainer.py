@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 
 import numpy as np
@@ -10,7 +11,7 @@ from paretoscope.engine.data.info import UNLABELLED
 from paretoscope.engine.spaces.compact import Compact
 from paretoscope.engine.spaces.unet import UNet
 from paretoscope.engine.training.devices import mixed_precision
-from paretoscope.engine.training.optimisers import orthogonalised
+from paretoscope.engine.training.optimisers import Optimisers, orthogonalised
 from paretoscope.engine.training.recipe import Length, Recipe
 from paretoscope.engine.training.segmenting import Segmenting
 from paretoscope.engine.training.tasks import task_on
@@ -158,6 +159,20 @@ def test_unlabelled_pixels_add_nothing_to_the_loss(tmp_path):
     loss.backward()
     assert loss.item() == pytest.approx(np.log(2) + 1 - (2 * 0.5 + 1) / (1 + 1 + 1))
     assert logits.grad[0, 0, 0].ne(0).tolist() == [True, True, False]
+
+
+def test_what_muon_does_not_train_follows_torchs_adamw():
+    torch.manual_seed(0)
+    ours = torch.nn.Conv2d(3, 4, 3).to(memory_format=torch.channels_last)
+    theirs, pixels = copy.deepcopy(ours), torch.rand(2, 3, 5, 5)
+    optimisers = Optimisers(ours, Recipe(batch=2, flips="none", head_rate=0.02))
+    reference = torch.optim.AdamW(theirs.parameters(), 0.01, (0.9, 0.99), weight_decay=0)
+    for _ in range(5):
+        optimisers.step(ours(pixels).square().sum(), share=0.5)
+        reference.zero_grad()
+        theirs(pixels).square().sum().backward()
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
 @pytest.mark.parametrize("shape", [(16, 72), (24, 8)])
