@@ -18,7 +18,10 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.
 
 def _console(*, stderr: bool = False) -> Console:
     # Names are the user's text: nothing in them may be read as markup.
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200  # a row a line, for whatever reads it
+    return console
 
 
 def emit(document: object) -> None:

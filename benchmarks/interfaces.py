@@ -29,6 +29,8 @@ from paretoscope.engine.search import runs
 from paretoscope.engine.search.settings import Settings
 
 COMMAND = (sys.executable, "-P", "-m", "paretoscope")
+CHART = ".paretoscope-chart .legend"
+SIGNS = {"Monitor": CHART, "Choose": CHART, "Inspect": "[role=tabpanel] img"}
 
 
 def timed(action: Callable[[], object], repeats: int = 3) -> float:
@@ -91,12 +93,7 @@ def times_on(source: str, images: Path, out: Path) -> Iterator[tuple[str, str, f
         yield name, "Python", timed(function, 2)
         yield name, "command line", timed(partial(command, name, *arguments), 2)
     with dashboard() as page:
-        chart = ".paretoscope-chart .legend"
-        for link, sign in (
-            ("Monitor", chart),
-            ("Choose", chart),
-            ("Inspect", "[role=tabpanel] img"),
-        ):
+        for link, sign in SIGNS.items():
             yield link, "dashboard, first visit", visit(page, link, sign)
             yield link, "dashboard, again", visit(page, link, sign)
 

@@ -27,7 +27,7 @@ class Run(SQLModel, table=True):
     """Seconds of the budget that are spent."""
     progress: float = 0.0
     """From 0 to 1."""
-    activity: str = ""
+    activity: str = "Starting"
     device: str = ""
     message: str = ""
     """Why the run failed, or advice on its device."""

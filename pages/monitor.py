@@ -34,7 +34,7 @@ def watch() -> None:
         if run.models:
             live_front(run)
         elif run.active:
-            st.info("The first networks are in training. They appear here in a few seconds.")
+            st.info("The first models appear here a few seconds after training begins.")
     failures(run)
 
 

@@ -16,7 +16,6 @@ _FLIPS = {
     "all": "Also trains on flipped and turned images",
 }
 _NOTES = {
-    "queued": "Waiting for another search to end. Pause that one to start this now.",
     "paused": "Paused. The rest of the budget is kept.",
     "interrupted": "The search was cut off. Resume to carry on where it was.",
 }
@@ -89,8 +88,9 @@ def progress(run: RunView) -> None:
     doing = _NOTES.get(row.status, f"{row.status.capitalize()} after {_clock(row.elapsed)}.")
     if row.request:
         doing = "Pausing…" if row.request == "paused" else "Stopping…"
-    elif row.status == "running":
-        left = "" if run.seconds_left is None else f" · about {_clock(run.seconds_left)} left"
+    elif run.active:
+        unknown = run.seconds_left is None or row.status == "queued"
+        left = "" if unknown else f" · about {_clock(run.seconds_left or 0)} left"
         doing = f"{row.activity}{left}"
     st.progress(row.progress, doing)
     facts = (

@@ -63,8 +63,8 @@ class Budget:
         trials = (self.settings.generations or 0) * self.settings.population
         return trials * (self.short.steps or 0) * stages_of(self.settings.method)[stage].share
 
-    def portion(self, amount: float) -> Length:
-        """Part of an allowance, as a length."""
+    def portion(self, amount: float, scoring: float) -> Length:
+        """Part of an allowance as a length. Time also has to cover the `scoring` seconds."""
         if self.seconds is None:
             return Length(steps=max(1, round(amount)))
-        return Length(seconds=amount)
+        return Length(seconds=max(amount / 2, amount - scoring))

@@ -85,8 +85,7 @@ class Coordinator:
     def _hand_out(self, pool: Pool) -> None:
         for job in self.plan.jobs:
             if pool.has_room and not job.ended and job.number not in pool.busy:
-                if not job.begun:
-                    self.planner.begin(job, self.clock())
+                self.planner.fit(job, self.clock())
                 pool.submit(job.number, self._slice(job))
 
     def _slice(self, job: Job) -> Slice:
@@ -110,7 +109,8 @@ class Coordinator:
         checkpoint = storage.checkpoint_file(self.id, job.number)
         if outcome.scores is None and outcome.failure is None:
             storage.write_whole(checkpoint, outcome.content)
-            job.done = job.length.share(outcome.reached.steps, outcome.reached.seconds)
+            job.seconds = outcome.reached.seconds
+            job.done = job.length.share(outcome.reached.steps, job.seconds)
             return
         if outcome.scores:
             storage.write_whole(storage.weights_file(self.id, job.number), outcome.content)

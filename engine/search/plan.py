@@ -19,7 +19,8 @@ class Job(BaseModel):
     length: Length
     parent: int | None = None
     try_flips: bool = False
-    begun: bool = False
+    seconds: float = 0.0
+    """Trained so far."""
     done: float = 0.0
     """The share of its training that is behind it."""
     ended: bool = False

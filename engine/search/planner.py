@@ -80,12 +80,15 @@ class Planner:
                     return closed
                 self._next_stage(now)
 
-    def begin(self, job: Job, now: float) -> None:
-        """A worker takes the job up: cut its time to what the stage has left, less its scoring."""
-        job.begun = True
+    def fit(self, job: Job, now: float) -> None:
+        """Before each slice: cut the job's time to what its stage has left, less its scoring.
+
+        So it still completes its schedule after time was lost, as to the start after a pause.
+        """
         if job.length.seconds and self.plan.deadline is not None:
-            seconds = 0.98 * min(job.length.seconds, self.plan.deadline - now) - job.scoring
-            job.length = job.length.model_copy(update={"seconds": max(SHORTEST, seconds)})
+            left = self.plan.deadline - now - job.scoring
+            seconds = min(job.length.seconds, job.seconds + max(SHORTEST, left))
+            job.length = job.length.model_copy(update={"seconds": seconds})
 
     def end(self, job: Job, objectives: dict[str, float], scores: Scores | None) -> None:
         job.ended, job.done = True, 1.0
@@ -141,17 +144,20 @@ class Planner:
         design = self.problem.design(proposal.genome)
         self.problem.tried.add(design.key)
         flips = (plan.flips or "none") if settings.flips == "auto" else settings.flips
-        share, short = proposal.share, self.budget.short
+        scoring = 0 if proposal.parent is None else plan.scoring[proposal.parent]
+        length = self.budget.short
+        if proposal.share is not None:
+            length = self.budget.portion(proposal.share * plan.allowance, scoring)
         job = Job(
             number=plan.asked,
             generation=plan.first_generation + proposal.generation,
             genome=proposal.genome,
             design=design.model_dump(mode="json"),
             recipe=recipe_for(self.info, flips, str(settings.metric)),
-            length=short if share is None else self.budget.portion(share * plan.allowance),
+            length=length,
             parent=proposal.parent,
             try_flips=settings.flips == "auto" and self.stage is WARM_UP,
-            scoring=0 if proposal.parent is None else plan.scoring[proposal.parent],
+            scoring=scoring,
         )
         plan.asked += 1
         plan.jobs.append(job)

@@ -20,9 +20,9 @@ from paretoscope.engine.search.liveness import log_file, run_lock
 def _coordinate(run_id: int, began: float, cores: FileLock) -> str:
     queued = monotonic()
     while not _taken(cores):
-        from paretoscope.engine.search.records import load
+        from paretoscope.engine.search.records import update
 
-        if request := load(run_id).request:
+        if request := update(run_id, activity="Waiting for another search to end or pause").request:
             return request
     began += monotonic() - queued
     context = prepared_context()

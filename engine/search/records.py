@@ -43,12 +43,13 @@ def current(run: Run) -> Run:
 
 
 def conclude(run_id: int, status: str, message: str | None = None) -> None:
-    values: dict[str, Any] = {"status": status, "request": None}
-    if message is not None:
-        values["message"] = message
-    if status == "finished":
-        values["progress"] = 1.0
-    update(run_id, **values)
-    if status not in RESUMABLE:
+    with storage.database(writes=True) as session:
+        run = session.get_one(Run, run_id)
+        # A stop may have been asked for while the run was pausing.
+        run.status = run.request if status == "paused" and run.request else status
+        run.request = None
+        run.message = run.message if message is None else message
+        run.progress = 1.0 if status == "finished" else run.progress
+    if run.status not in RESUMABLE:
         for checkpoint in storage.run_folder(run_id).glob("*.checkpoint.*"):
             checkpoint.unlink()

@@ -145,15 +145,17 @@ def resume(run_id: int, workers: int | None = None) -> None:
         settings = Settings.of(**run.settings | ({} if workers is None else {"workers": workers}))
         with run_lock(run_id):  # its last coordinator may be just leaving
             stored = settings.model_dump(mode="json")
-            records.update(run_id, status="queued", request=None, message="", settings=stored)
+            again = {"status": "queued", "activity": "Starting", "message": ""}
+            records.update(run_id, settings=stored, **again)
+                run_id, status="queued", activity="Starting", message="", settings=stored
+            )
         launch(run_id)
 
 
 def wait(run_id: int, progress: Progress = silent) -> None:
     """Return when the run is no longer queued or running."""
     while (run := records.current(records.load(run_id))).status in ACTIVE:
-        queued = run.status == "queued"
-        progress("Waiting for its turn" if queued else run.activity, run.progress, 1)
+        progress(run.activity, run.progress, 1)
         time.sleep(0.2)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from torch import nn
 
-from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.data.info import DataInfo, counted
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.spaces.grid import GROWTHS, WIDTHS, Grid, widening
 from paretoscope.engine.spaces.layers import Block, Intake
@@ -41,7 +41,8 @@ class Compact(Design):
     def summary(self, info: DataInfo) -> str:
         side = ceil(max(info.size) / self.shrink)
         widths = "-".join(map(str, self.widths))
-        return f"{side} px, patch {self.patch}, {1 + sum(self.depths)} layers, widths {widths}"
+        layers = counted(1 + sum(self.depths), "layer")
+        return f"{side} px, patch {self.patch}, {layers}, widths {widths}"
 
 
 class CompactSpace(Grid):

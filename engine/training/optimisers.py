@@ -70,10 +70,8 @@ class Optimisers:
     def _adamw(self, gradients: Sequence[Tensor], rate: float) -> None:
         # The fused kernel needs each gradient laid out as its parameter is.
         laid_out = [
-            gradient
-            if gradient.stride() == like.stride()
-            else torch.empty_like(like).copy_(gradient)
-            for gradient, like in zip(gradients, self.rest, strict=True)
+            grad if grad.stride() == like.stride() else torch.empty_like(like).copy_(grad)
+            for grad, like in zip(gradients, self.rest, strict=True)
         ]
         adamw(
             list(self.rest),

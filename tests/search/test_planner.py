@@ -6,10 +6,11 @@ import pytest
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.budget import Budget
 from paretoscope.engine.search.methods import METHODS
-from paretoscope.engine.search.plan import Plan
+from paretoscope.engine.search.plan import Job, Plan
 from paretoscope.engine.search.planner import Planner
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.registry import read_design
+from paretoscope.engine.training.recipe import Length, Recipe
 from paretoscope.engine.training.trainer import Scores
 
 from drawing import info_of
@@ -29,7 +30,7 @@ def simulate(workers=2, luck=0, restart_at=None, verdicts=("all", "all"), **give
             return list(jobs.values()), closed, now
         for job in planner.plan.jobs:
             if len(running) < workers and not job.ended and job.number not in running:
-                planner.begin(job, now)
+                planner.fit(job, now)
                 running[job.number] = now + (job.length.seconds or rng.uniform(1, 9)) + 0.2
         number = min(running, key=running.get)
         job, now = jobs[number], running.pop(number)
@@ -64,6 +65,17 @@ def test_minutes_are_spent_and_not_overspent(minutes, workers):
     jobs, closed, end = simulate(workers, minutes=minutes)
     assert end == pytest.approx(60 * minutes, rel=0.05, abs=1)
     assert sorted(each.number for each in closed) == sorted({job.generation for job in jobs})
+
+
+def test_time_lost_in_the_middle_of_a_training_shortens_it():
+    planner = Planner(Plan(deadline=60), Budget(Settings(minutes=1), 1), INFO, "cpu", [])
+    recipe = Recipe(batch=8, flips="none")
+    job = Job(number=0, generation=1, design={}, recipe=recipe, length=Length(seconds=30))
+    job.seconds, job.scoring = 10, 1
+    planner.fit(job, now=35)
+    assert job.length.seconds == 30
+    planner.fit(job, now=50)
+    assert job.length.seconds == 19
 
 
 def test_the_largest_of_the_nearly_best_is_trained_longest():
