@@ -10,6 +10,7 @@ from streamlit.navigation.page import StreamlitPage
 ASSETS = Path(str(files("paretoscope.assets")))
 PAGES = {
     "home": ("Home", "home"),
+    "data": ("Data", "photo_library"),
     "new_search": ("New search", "add_circle"),
     "monitor": ("Monitor", "3d_rotation"),
     "choose": ("Choose", "tune"),

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from paretoscope.app.widgets.limits import limit_fields
-from paretoscope.app.widgets.navigation import go
+from paretoscope.app.widgets.navigation import go, page
 from paretoscope.app.widgets.text import friendly_errors, plain, progress_bar
 from paretoscope.engine.data import catalog
 from paretoscope.engine.data.dataset import DataSet
@@ -30,6 +30,7 @@ def _source() -> str | None:
     default = "Imported before" if wanted in imported else "A sample"
     kind = st.segmented_control("Images", kinds, default=default, required=True)
     if kind == "My own images":
+        st.page_link(page("data"), label="Upload them, or change how they are read, on Data")
         return st.text_input(
             "Path of a folder, zip or npz on this computer",
             help="A folder for each class; or, to segment, a folder `images` beside `masks`.",

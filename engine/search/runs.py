@@ -147,8 +147,6 @@ def resume(run_id: int, workers: int | None = None) -> None:
             stored = settings.model_dump(mode="json")
             again = {"status": "queued", "activity": "Starting", "message": ""}
             records.update(run_id, settings=stored, **again)
-                run_id, status="queued", activity="Starting", message="", settings=stored
-            )
         launch(run_id)
 
 
