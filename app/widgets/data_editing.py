@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from paretoscope.app.widgets.data_source import Draft
+from paretoscope.app.widgets.data_source import Draft, hints
 from paretoscope.app.widgets.text import plain
 from paretoscope.engine.data.crop import EDGES, Crop
 from paretoscope.engine.data.dataset import DataSet
@@ -52,7 +52,7 @@ def _described(grouping: Grouping) -> str:
 
 def _groups(info: DataInfo, draft: Draft) -> None:
     known = list(dict.fromkeys(filter(None, (info.grouping, *info.proposed_groupings))))
-    answers = [*map(_described, known), "Yes, in another way", "No, each is of a different one"]
+    answers = [*map(_described, known), "Yes, and I will say how", "No, each is of a different one"]
     captions = [some(grouping.example) for grouping in known] + ["", ""]
     now = 0 if info.grouping else len(answers) - 1
     if not info.grouping and info.options.group_column != NONE and info.patients:
@@ -97,16 +97,18 @@ def controls(data: DataSet, draft: Draft) -> None:
             _frame(data.info, draft)
     with st.expander("Move images between splits"):
         _splits(data, draft)
+    if is_from_files(data.info):
+        hints(draft)
 
 
 def _classes(info: DataInfo, draft: Draft) -> None:
     st.caption("Give classes one name to merge them.")
     with st.form(f"classes {info.id}", border=False):
-        names = {}
+        names, grid = {}, st.container(horizontal=True, gap="medium")
         for label, name in class_names(info).items():
-            with st.container(horizontal=True, vertical_alignment="bottom"):
+            with grid.container(horizontal=True, vertical_alignment="bottom", width=290):
                 typed = st.text_input(
-                    plain(label), name or label, width=300, key=f"name {info.id} {label}"
+                    plain(label), name or label, width=200, key=f"name {info.id} {label}"
                 )
                 used = st.checkbox("Use", name is not None, key=f"use {info.id} {label}")
                 names[label] = typed if used else None
@@ -137,7 +139,7 @@ def _frame(info: DataInfo, draft: Draft) -> None:
             edge: place.number_input(f"Pixels off the {edge}", 0, 999_999, now[edge])
             for edge, place in zip(EDGES, st.columns(4), strict=True)
         }
-        sizes, scales, from_column, _ = st.columns(4)
+        scales, sizes, from_column, _ = st.columns(4)
         fields: dict[str, object] = {}
         if info.task == "classify":
             fields["image_size"] = sizes.number_input(
@@ -157,7 +159,7 @@ def _frame(info: DataInfo, draft: Draft) -> None:
             placeholder="As the files say",
         )
         if info.columns and (
-            column := from_column.selectbox("Or from the column", info.columns, None)
+            column := from_column.selectbox("Pixel size from a column", info.columns, None)
         ):
             fields["pixel_size_column"] = column
         if st.form_submit_button("Apply"):

@@ -23,8 +23,6 @@ def preview(data: DataSet) -> None:
     for finding in info.findings:
         if finding.level == "warning":
             st.warning(plain(finding.message))
-    if notes := [finding.message for finding in info.findings if finding.level == "info"]:
-        st.info("\n\n".join(map(plain, notes)))
     pictures, balance = st.columns([3, 2], gap="medium")
     with pictures, st.container(horizontal=True):
         for picture, caption in _gallery(info.id):
@@ -33,6 +31,8 @@ def preview(data: DataSet) -> None:
         st.plotly_chart(_balance(info), config={"displayModeBar": False, "staticPlot": True})
         if info.task == "segment":
             st.caption("The first class is left clear in the pictures. Stripes mean unlabelled.")
+    if notes := [finding.message for finding in info.findings if finding.level == "info"]:
+        st.info("\n\n".join(map(plain, notes)))
     if info.credit:
         st.caption(plain(info.credit))
 
@@ -41,7 +41,7 @@ def preview(data: DataSet) -> None:
 def _gallery(id: str) -> list[tuple[NDArray[np.uint8], str]]:
     data = DataSet.open(id)
     tile = _TILE[data.info.task]
-    shown = gallery(data, 18 if data.info.task == "classify" else 4)
+    shown = gallery(data, 15 if data.info.task == "classify" else 4)
     # Whole-number enlargement keeps small images crisp, where a browser would blur them.
     zooms = [max(1, tile // max(picture.shape[:2])) for picture, _ in shown]
     return [(p.repeat(z, 0).repeat(z, 1), text) for (p, text), z in zip(shown, zooms, strict=True)]

@@ -1,12 +1,23 @@
-"""The stored data sets on the Data page: to open, merge or delete."""
+"""The stored data sets on the Data page: to add to, open, merge or delete."""
 
 import streamlit as st
 
 from paretoscope.app.widgets.data_source import Draft, begin
+from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.text import friendly_errors, plain
 from paretoscope.engine.data import catalog, summary
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.search.runs import remove_data
+
+
+def saving(info: DataInfo) -> None:
+    st.space("stretch")
+    name = st.text_input("Name", info.name, width=240, key=f"name {info.id}")
+    save, search = st.button("Save"), st.button("Save and search on it", type="primary")
+    if save or search:
+        st.session_state["data_id"] = catalog.keep(info.id, name.strip() or None).id
+        del st.session_state["data_draft"]
+        go("new_search" if search else "data")
 
 
 def shelf() -> None:

@@ -9,9 +9,24 @@ from paretoscope.engine.data import uploads
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.editing import changed
 from paretoscope.engine.data.importing import import_together
-from paretoscope.engine.data.options import DataOptions
+from paretoscope.engine.data.options import DataOptions, flag
 from paretoscope.engine.data.questions import Question
 from paretoscope.engine.errors import UserError
+
+_TYPED = {
+    "masks": "Folder of the masks",
+    "mask_suffix": "How masks' names end",
+    "table": "Path of the label table",
+    "label_column": "Column of the labels",
+    "split_column": "Column of the splits, or none",
+    "group_column": "Column of the patients, or none",
+}
+_CHOSEN = {
+    "task": ("Task", ("classify", "segment")),
+    "mask_values": ("Mask values stand for", ("classes", "objects")),
+    "mask_orientation": ("Masks fit the photographs", ("upright", "stored")),
+    "leaked_copies": ("Copies of held-out images", ("drop", "keep")),
+}
 
 
 @dataclass
@@ -72,16 +87,18 @@ def source_field() -> Draft | None:
     return None
 
 
+def way_back(draft: Draft) -> None:
+    if st.button("Other images"):
+        del st.session_state["data_draft"]
+        st.rerun()
+    if len(draft.steps) > 1 and st.button("Undo"):
+        draft.steps.pop()
+        draft.id = None
+        st.rerun()
+
+
 def read(draft: Draft) -> DataSet | None:
     """The draft's data set, or None with the question or fault shown."""
-    with st.container(horizontal=True):
-        if st.button("Other images", icon=":material/arrow_back:"):
-            del st.session_state["data_draft"]
-            st.rerun()
-        if len(draft.steps) > 1 and st.button("Undo", icon=":material/undo:"):
-            draft.steps.pop()
-            draft.id = None
-            st.rerun()
     try:
         if draft.id:
             return DataSet.open(draft.id)
@@ -92,7 +109,7 @@ def read(draft: Draft) -> DataSet | None:
     except UserError as error:
         draft.id = None
         st.error(plain(str(error)))
-        _hints(draft)
+        hints(draft)
     else:
         draft.id = data.info.id
         return data
@@ -114,23 +131,25 @@ def _ask(question: Question, draft: Draft) -> None:
             draft.change(question.answered(draft.steps[-1], choice))
 
 
-def _hints(draft: Draft) -> None:
-    options = draft.steps[-1]
-    with st.expander("Say where things are"), st.form("data_hints", border=False):
-        tasks = {None: "Work it out", "classify": "Classify", "segment": "Segment"}
-        fields = {
-            "task": st.selectbox("Task", tasks, list(tasks).index(options.task), tasks.__getitem__),
-            "masks": st.text_input("Folder of the masks (--masks)", options.masks),
-            "mask_suffix": st.text_input(
-                "How masks' names end (--mask-suffix)", options.mask_suffix
-            ),
-            "table": st.text_input("Path of the label table (--table)", options.table),
-            "label_column": st.text_input(
-                "Column of the labels (--label-column)", options.label_column
-            ),
-            "group_column": st.text_input(
-                "Column of the patients, or none (--group-column)", options.group_column
-            ),
-        }
-        if st.form_submit_button("Try again"):
-            draft.set(**{name: value or None for name, value in fields.items()})
+def hints(draft: Draft) -> None:
+    """The options that import settles by itself, or by a question, when it can."""
+    options, fields = draft.steps[-1], dict[str, object]()
+    with st.expander("Read the files another way"), st.form("data_hints", border=False):
+        left, right = st.columns(2)
+        for name, title in _TYPED.items():
+            typed = left.text_input(f"{title} ({flag(name)})", getattr(options, name) or "")
+            fields[name] = typed.strip() or None
+        for name, (title, choices) in _CHOSEN.items():
+            now = getattr(options, name)
+            fields[name] = right.selectbox(
+                f"{title} ({flag(name)})",
+                choices,
+                choices.index(now) if now else None,
+                placeholder="Work it out",
+                help=DataOptions.model_fields[name].description,
+            )
+        fields["split_seed"] = right.number_input(
+            "Seed of the splits", 0, 9999, options.split_seed % 10_000
+        )
+        if st.form_submit_button("Read them again"):
+            draft.set(**fields)

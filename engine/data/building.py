@@ -18,7 +18,7 @@ from paretoscope.engine.data.framing import frame
 from paretoscope.engine.data.info import FORMAT, SPLITS, DataInfo, Depth, Reading
 from paretoscope.engine.data.labelling import Labelling, label_images, label_masks
 from paretoscope.engine.data.looking import Looks, look
-from paretoscope.engine.data.options import DataOptions
+from paretoscope.engine.data.options import NONE, DataOptions
 from paretoscope.engine.data.splits import TEST, TRAIN, Numbers, linked
 from paretoscope.engine.data.staging import Record, Stage, stage
 from paretoscope.engine.data.writing import Written, write_pixels
@@ -107,6 +107,8 @@ def _read(
         classes, numbers = label_images(collection, options, like)
     if like:
         crop, size = like.reading.crop, like.size if like.task == "classify" else None
+        if options.crop:
+            crop = None if options.crop == NONE else Crop.parse(options.crop)
     else:
         crop, size = frame(collection, options)
     crop = None if collection.cropped else crop

@@ -74,7 +74,7 @@ def on_copies(records: list[Record], pictures: Numbers, labelling: Labelling) ->
         sets.setdefault(int(pictures[i]), []).append(i)
 
     def listing(found: list[list[int]]) -> str:
-        return some([" = ".join(records[i].name for i in members[:3]) for members in found], 4)
+        return some([" = ".join(records[i].name for i in members[:3]) for members in found], 3)
 
     if found := list(sets.values()):
         count = counted(len(found), "image")

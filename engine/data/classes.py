@@ -37,6 +37,8 @@ def settle_classes(
     order = list(names.values())
     if options.foreground is not None:
         typed = options.foreground
+        if mask_values and len(labels) == 2 and typed in {"1", "255"} - set(labels):
+            typed = FOREGROUND  # A one-bit mask is 0 and 1 to some programs, 0 and 255 to others.
         parts = [typed] if typed in names or typed in order else typed.split(",")
         chosen = [label for part in parts for label in _meant(part, names)]
         found = FOREGROUND if mask_values or len(chosen) > 1 else chosen[0]

@@ -9,7 +9,7 @@ from collections import Counter
 
 from paretoscope.engine.data.collection import Item
 from paretoscope.engine.data.info import Finding, note, some
-from paretoscope.engine.data.options import DataOptions, flag
+from paretoscope.engine.data.options import NONE, DataOptions, flag
 from paretoscope.engine.data.questions import Question
 from paretoscope.engine.data.words import (
     GROUP_WORDS,
@@ -34,6 +34,10 @@ _MOST_CLASSES = 1000
 
 def folder_columns(paths: list[tuple[str, ...]]) -> Columns:
     """A column for each level of folders at which the images differ."""
+    # Archives often hold the class folders twice, the second time inside one more folder.
+    least = min((len(path) for path in paths if path), default=0)
+    shallow = {path for path in paths if len(path) == least}
+    paths = [path[-least:] if path[-least:] in shallow else path for path in paths]
     levels = [
         [path[depth] if depth < len(path) else "" for path in paths]
         for depth in range(max(map(len, paths)))
@@ -88,6 +92,8 @@ def column_named(typed: str, columns: Columns, option: str) -> str:
 
 
 def take_splits(items: list[Item], columns: Columns, options: DataOptions) -> None:
+    if options.split_column == NONE:
+        return
     if options.split_column:
         names = [column_named(options.split_column, columns, "split_column")]
     else:
@@ -95,7 +101,8 @@ def take_splits(items: list[Item], columns: Columns, options: DataOptions) -> No
             name
             for name, cells in columns.items()
             if not name.startswith(FOLDER) and name != options.label_column
-            if sum(bool(split_named(cell)) for cell in set(cells)) > len(set(cells) - {""}) / 2
+            if name.casefold() == "split"
+            or sum(bool(split_named(cell)) for cell in set(cells)) > len(set(cells) - {""}) / 2
         ]
     if len(names) > 1:
         choices = {name: examples(columns[name]) for name in names}
@@ -103,7 +110,10 @@ def take_splits(items: list[Item], columns: Columns, options: DataOptions) -> No
     for name in names:
         splits = {cell: split_named(cell) for cell in set(columns[name]) - {""}}
         if odd := sorted(cell for cell, split in splits.items() if not split):
-            raise UserError(f"The column {name} holds {some(odd)}; a split is train, val or test.")
+            raise UserError(
+                f"The column {name} holds {some(odd)}, but a split is train, val or test. "
+                "Correct it, or have the splits made for you with --split-column none."
+            )
         for item, cell in zip(items, columns.pop(name), strict=True):
             item.split = splits.get(cell) or item.split
 

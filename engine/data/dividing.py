@@ -72,7 +72,8 @@ def divide(
         if not (splits == split).any():
             raise UserError(
                 f"There are no images left to {purpose}. A class needs at least two different "
-                "images, of different patients or specimens, outside the test split."
+                "images, of different patients or specimens, outside the test split. If groups "
+                "do not matter here, use --group-column none."
             )
     return division
 
@@ -81,9 +82,11 @@ def units_of(records: list[Record], copies: Numbers, options: DataOptions) -> Nu
     """A number a record, shared by those that must stay in one split."""
     if options.group_column == "none":
         return linked([], copies, len(records))
+    patients = [record.patient for record in records]
     keys = [
         [record.item.group for record in records],
-        [record.patient for record in records],
+        # An anonymiser may give every file the same id, and the user's own groups know better.
+        [] if len(set(patients)) == 1 and records[0].item.group else patients,
         [record.item.name if record.name != record.item.name else None for record in records],
     ]
     return linked([column for column in keys if any(column)], copies, len(records))

@@ -1,6 +1,9 @@
 """The way in: any source of labelled images becomes a stored data set."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from paretoscope.engine.data import catalog, shelving, sources
 from paretoscope.engine.data.dataset import DataSet
@@ -10,7 +13,11 @@ from paretoscope.engine.data.questions import Question
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from paretoscope.engine.data.collection import Collection
+
 DEFAULTS = DataOptions()
+_CHOICES = {"label_column", "mask_suffix"}
 _OF_THE_WHOLE = {"rename", "leave_out", "move", "name"}
 """When sets are merged these options apply to the result, and the others to each part."""
 
@@ -23,17 +30,7 @@ def import_data(
     A stored set with further options is read again from its files, as a new set. Without `keep`,
     a new set is a draft: not listed, and removed in time.
     """
-    if info := sources.stored(source):
-        wanted = options.over(info.options)
-        same = wanted.model_copy(update={"name": info.options.name, "task": info.options.task})
-        if same == info.options and options.task in (None, info.task):
-            data = DataSet.open(info.id)
-        else:
-            data = _read_again(info, wanted, progress)
-    else:
-        with sources.opened(source, options, progress) as opened:
-            data = _imported(opened, options, None, progress)
-    return _kept(data, options) if keep else data
+    return import_together([source], options, progress, keep)
 
 
 def import_together(
@@ -44,12 +41,16 @@ def import_together(
 ) -> DataSet:
     """Several sources as one set. Each keeps its splits, and is named in the column `source`."""
     if len(names) == 1:
-        return import_data(names[0], options, progress, keep)
-    each = DataOptions(**options.model_dump(exclude=_OF_THE_WHOLE))
-    whole = DataOptions(**options.model_dump(include=_OF_THE_WHOLE | {"image_size"}))
-    parts = [import_data(name, each, progress, keep=False) for name in names]
-    data = _imported(sources.of_sets(parts), whole, None, progress)
-    return _kept(data, options) if keep else data
+        data = _one(names[0], options, progress)
+    else:
+        each = DataOptions(**options.model_dump(exclude=_OF_THE_WHOLE))
+        whole = DataOptions(**options.model_dump(include=_OF_THE_WHOLE | {"image_size"}))
+        parts = [_one(name, each, progress) for name in names]
+        data = _imported(sources.of_sets(parts), whole, None, progress)
+    if keep:
+        data.info = catalog.keep(data.info.id, options.name)
+    catalog.drop_old_drafts(spare=(data.info.id, *data.info.sources))
+    return data
 
 
 def import_like(
@@ -60,6 +61,7 @@ def import_like(
     It has a test split alone: the source's own if there is one, else all its images.
     """
     options = options.model_copy(update={"task": info.task})
+    catalog.drop_old_drafts(spare=(source,))
     if other := sources.stored(source):
         return _imported(sources.of_sets([DataSet.open(other.id)]), options, info, progress)
     while True:
@@ -74,9 +76,15 @@ def import_like(
             options = question.answered(options, answer)
 
 
-def _kept(data: DataSet, options: DataOptions) -> DataSet:
-    data.info = catalog.keep(data.info.id, options.name)
-    return data
+def _one(source: str, options: DataOptions, progress: Progress) -> DataSet:
+    if info := sources.stored(source):
+        wanted = options.over(info.options)
+        same = wanted.model_copy(update={"name": info.options.name, "task": info.options.task})
+        if same == info.options and options.task in (None, info.task):
+            return DataSet.open(info.id)
+        return _read_again(info, wanted, progress)
+    with sources.opened(source, options, progress) as opened:
+        return _imported(opened, options, None, progress)
 
 
 def _read_again(info: DataInfo, options: DataOptions, progress: Progress) -> DataSet:
@@ -104,7 +112,7 @@ def _imported(
 
     # Our own threads use the cores. NumPy's would spin against them, over small matrices.
     with shelving.workplace() as folder, threadpool_limits(1, "blas"):
-        collection = source.collect(options, folder.parent)
+        collection = _collected(source, options, like, folder.parent)
         if options.task not in (None, collection.task):
             has = "masks and no classes" if collection.task == "segment" else "classes and no masks"
             raise UserError(f"{source.name} has {has}, so it cannot be used to {options.task}.")
@@ -114,4 +122,14 @@ def _imported(
         info = build(collection, folder, options, like, progress)
         del collection  # It may map files in the scratch folder, which Windows would not delete.
         named = {"name": options.name or source.name, "sources": source.origin}
-        return shelving.shelve(folder, info.model_copy(update=named), key, spare=source.origin)
+        return shelving.shelve(folder, info.model_copy(update=named), key)
+
+
+def _collected(
+    source: sources.Source, options: DataOptions, like: DataInfo | None, scratch: Path
+) -> "Collection":
+    """The labels and masks that were chosen for `like` are tried first, as they may be here too."""
+    if like and (chosen := like.options.model_dump(include=_CHOICES, exclude_none=True)):
+        with suppress(UserError):
+            return source.collect(options.over(DataOptions(**chosen)), scratch)
+    return source.collect(options, scratch)

@@ -9,15 +9,17 @@ from paretoscope.engine.data.columns import Columns
 from paretoscope.engine.data.files import TABLE_TYPES, File
 from paretoscope.engine.data.folders import Folders
 from paretoscope.engine.data.groups import take_groups
-from paretoscope.engine.data.info import Finding, counted, note, some, warning
+from paretoscope.engine.data.info import Finding, Split, counted, note, some, warning
 from paretoscope.engine.data.joining import Joined, join_tables
 from paretoscope.engine.data.mask_finding import find_masks, look_like_masks
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.data.outlines import read_outlines
 from paretoscope.engine.data.pairing import choose, pair
 from paretoscope.engine.data.questions import Question, skipped
+from paretoscope.engine.data.words import vocabulary
 from paretoscope.engine.errors import UserError
 
+_FOREIGN_TYPES = vocabulary("heic heif avif psd czi nd2 lif dm3 dm4 svs ndpi nii nrrd mha xls ods")
 _WAYS = (
     "Put the images in a folder a class, add a table (CSV or xlsx) of file names and labels, "
     "or put a folder masks beside a folder images."
@@ -49,7 +51,7 @@ def read_layout(
             "PNG, JPEG, TIFF, BMP, GIF, WebP and DICOM files, in a folder or one zip."
         )
 
-    joined = join_tables(given_tables or [f for f in files if f.type in TABLE_TYPES], images)
+    joined = join_tables(given_tables or list(filter(_is_table, files)), images)
     if given_tables and not joined.cells:
         raise UserError(" ".join(joined.unused))
     items = [Item(image.name, image, split=folders.of(image).split) for image in images]
@@ -59,6 +61,11 @@ def read_layout(
     known.take_splits(items, columns, options)
     collection = Collection("classify", items, findings=joined.findings)
     collection.findings += known.take_pixel_sizes(items, columns, options)
+    if foreign := [file.name for file in files if file.type in _FOREIGN_TYPES]:
+        text = f"Left out {counted(len(foreign), 'file')} of a kind that cannot be read"
+        advice = "Save images as PNG or TIFF, and tables as CSV or xlsx."
+        joined.unused += [f"{text}: {some(foreign)}. {advice}"]
+        collection.findings.append(warning(joined.unused[-1]))
 
     if (masks or outlines.drawings or outlines.damaged) and _is_to_segment(columns, options):
         collection.task = "segment"
@@ -85,6 +92,11 @@ def read_layout(
         for item, cell in zip(collection.items, cells, strict=True):
             item.cells[name] = cell
     return collection
+
+
+def _is_table(file: File) -> bool:
+    """A contest's form for answers is filled with made-up labels."""
+    return file.type in TABLE_TYPES and "submission" not in file.stem.casefold()
 
 
 def _parted(
@@ -161,6 +173,12 @@ def _take_labels(
         if joined.unused and not joined.cells:  # The likelier cause.
             raise UserError(" ".join(joined.unused)) from error
         raise
+    if name is None and joined.cells:
+        raise UserError(
+            "No column of the table holds two or more classes. Besides the file names it has: "
+            f"{some(list(columns), 20) or 'nothing to use'}. Add the labels, or name their column "
+            "with --label-column."
+        )
     if name is None:
         count = counted(len(images), "image")
         raise UserError(
@@ -170,7 +188,9 @@ def _take_labels(
     labels = columns.pop(name)
     for title in name.split("+"):
         columns.pop(title, None)
-    if not name.startswith(known.FOLDER):
+    if name.startswith(known.FOLDER):
+        labels = _without_strays(labels, [item.split for item in collection.items])
+    else:
         labels = _one_spelling(labels, collection.findings)
         collection.findings.append(note(f"The classes come from the column {name}."))
     for item, label in zip(collection.items, labels, strict=True):
@@ -181,6 +201,18 @@ def _take_labels(
     )
     lack = "no class folder" if name.startswith(known.FOLDER) else "no label in the table"
     _keep(collection, columns, [bool(item.label) for item in collection.items], lack)
+
+
+def _without_strays(labels: list[str], splits: list[Split | None]) -> list[str]:
+    """A folder of unlabelled images, beside the splits or alone in one, is no class."""
+    within = defaultdict(set)
+    for label, split in zip(labels, splits, strict=True):
+        within[split].add(label)
+    if len(within["train"]) < 2:
+        return labels
+    strays = within[None] | (within["test"] if len(within["test"]) == 1 else set())
+    strays -= within["train"]
+    return ["" if label in strays else label for label in labels]
 
 
 def _one_spelling(labels: list[str], findings: list[Finding]) -> list[str]:

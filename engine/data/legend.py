@@ -56,11 +56,7 @@ def read_legend(surveys: Sequence[Survey], names: Sequence[str], options: DataOp
             snapped = _snapped(paint, np.bincount(places, counts), np.bincount(places, flat))
             snapped = None if snapped is None else snapped[places]
         if snapped is None or (painted and len(np.unique(snapped)) == 1 < len(codes) - 1):
-            raise UserError(
-                f"The masks hold {len(codes):,} different values and look like photographs, not "
-                f"like masks: see that of {busiest}. A mask has one flat value or colour a class. "
-                "Give the right folder with --masks, or use --task classify if there are no masks."
-            )
+            raise no_mask(busiest, len(codes))
         legend.levels, legend.palette = snapped, {}
         if not painted and not np.array_equal(snapped, codes):
             cause = "were saved as JPEG" if lossy else "have blurred edges"
@@ -81,6 +77,15 @@ def read_legend(surveys: Sequence[Survey], names: Sequence[str], options: DataOp
             note(f"Mask value {legend.unlabelled_value} is unlabelled: not trained on or scored.")
         )
     return legend
+
+
+def no_mask(image: str, values: int) -> UserError:
+    return UserError(
+        f"The masks hold {values:,} different values and look like photographs or instance "
+        f"numbers, not like classes: see that of {image}. A mask has one flat value or colour a "
+        "class. Give the right folder with --masks, use --mask-values objects for instance "
+        "numbers, or --task classify if there are no masks."
+    )
 
 
 def _shared_palette(surveys: Sequence[Survey]) -> dict[int, str]:
@@ -108,6 +113,10 @@ def _is_blurred(codes: Codes, counts: Codes, inner: Codes) -> bool:
     thin = inner < 0.05 * counts
     if codes[-1] >= COLOUR:
         return bool(thin.sum() > 12)
+    if codes[0] == 0 and codes[-1] == 255 and len(codes) > 2 and thin[1:-1].all():
+        specks = counts[1:-1].sum() < 0.01 * min(counts[0], counts[-1])
+        if specks or codes[-2] > 240:
+            return True
     numbered = codes[codes != 255].max(initial=0) <= _FEW
     return bool(thin[1:-1].sum() >= max(3, len(codes) / 2)) and not numbered
 
@@ -134,7 +143,10 @@ def _snapped(codes: Codes, counts: Codes, inner: Codes) -> Codes | None:
         levels.append(best)
         far &= ~near
     if len(levels) == 1 and far.any():  # Lines so thin that they are all edge.
-        levels.append(int(np.argmax(distances(levels[0]))))
+        furthest = int(np.argmax(distances(levels[0])))
+        if counts[furthest] < 2 * np.median(counts) and len(codes) > _FEW and codes[-1] < COLOUR:
+            return None
+        levels.append(furthest)
     nearest = np.array([((colours - colours[level]) ** 2).sum(axis=1) for level in levels])
     close = nearest.min(axis=0) <= 3 * (reach / 3) ** 2
     if len(levels) > 12 or counts[close].sum() < 0.7 * counts.sum():

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
 
@@ -37,7 +37,8 @@ def find_masks(files: list[File], folders: Folders, options: DataOptions) -> lis
     taken = {file.name for file in masks}
     rest = [file for file in files if file.name not in taken]
     masks += _suffixed(rest, options.mask_suffix)
-    return masks or _twins(rest, folders)
+    masks = masks or _twins(rest, lambda file: file.type, folders)
+    return masks or _twins(rest, lambda file: folders.of(file).names[:1], folders)
 
 
 def beginnings(stem: str) -> Iterator[tuple[str, str]]:
@@ -103,22 +104,26 @@ def _suffixed(files: list[File], typed: str | None) -> list[File]:
     return [file for file in files if file.stem.casefold().endswith(tuple(suffixes))]
 
 
-def _twins(files: list[File], folders: Folders) -> list[File]:
-    """Files named just as others, in a folder or of a type whose members look like masks."""
-    repeats = Counter(file.stem.casefold() for file in files)
-    families: dict[tuple[tuple[str, ...], str], list[File]] = defaultdict(list)
+def _twins(
+    files: list[File], family_of: Callable[[File], Hashable], folders: Folders
+) -> list[File]:
+    """Files named just as others, in a family whose members look like masks."""
+    families = defaultdict(list)
     for file in files:
-        families[folders.of(file).names[:1], file.type].append(file)
+        families[family_of(file)].append(file)
     if not 1 < len(families) <= _MOST_FAMILIES:
         return []
-    twinned = [
-        family
+    repeats = Counter(file.stem.casefold() for file in files)
+    masks = [
+        file
         for family in families.values()
         if sum(repeats[file.stem.casefold()] > 1 for file in family) >= 0.8 * len(family)
+        and look_like_masks(family)
+        for file in family
     ]
-    masks = [file for family in twinned if look_like_masks(family) for file in family]
     taken = {file.name for file in masks}
     images = [file for file in files if file.name not in taken]
+    # Where the other images repeat their names too, those are class folders counting from 1.
     one_each = len({(folders.of(f).split, f.stem.casefold()) for f in images}) == len(images)
-    folder_only = len({key[0] for key in families}) > 1
-    return masks if masks and images and (one_each or not folder_only) else []
+    beside = {file.folder for file in masks} <= {file.folder for file in images}
+    return masks if images and (one_each or beside) else []

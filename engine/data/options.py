@@ -8,7 +8,7 @@ Task = Literal["classify", "segment"]
 Split = Literal["train", "val", "test"]
 
 NONE = "none"
-"""Given as the crop or the group column, it turns off what import would find by itself."""
+"""Given as the crop, split or group column, it turns off what import would find by itself."""
 
 
 class DataOptions(BaseModel):
@@ -40,7 +40,7 @@ class DataOptions(BaseModel):
     table: str | None = Field(default=None, description="The label table, if not among the images.")
     label_column: str | None = Field(default=None, description="The column that holds the class.")
     split_column: str | None = Field(
-        default=None, description="The column that says train, val or test."
+        default=None, description="The column that says train, val or test; or 'none'."
     )
     group_column: str | None = Field(
         default=None,

@@ -1,7 +1,7 @@
 """Pairing masks with their images by name, and choosing where an image has several."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from paretoscope.engine.data.files import IMAGE_TYPES, File
@@ -26,16 +26,14 @@ class Pair:
 class _Index:
     """Images by a key, told apart by their folders where several share it."""
 
-    def __init__(
-        self, images: list[File], folders: Folders, key: Callable[[File], Hashable]
-    ) -> None:
+    def __init__(self, images: list[File], folders: Folders, keys: Mapping[str, Hashable]) -> None:
         self.folders = folders
         self.by_key: dict[Hashable, list[File]] = defaultdict(list)
         self.by_place: dict[Hashable, list[File]] = defaultdict(list)
         self.places = {folders.of(image).place for image in images}
         for image in images:
-            self.by_key[key(image)].append(image)
-            self.by_place[key(image), folders.of(image).place].append(image)
+            self.by_key[keys[image.name]].append(image)
+            self.by_place[keys[image.name], folders.of(image).place].append(image)
 
     def find(self, key: Hashable, mask: File) -> File | None:
         own = self.folders.of(mask)
@@ -52,8 +50,8 @@ class _Index:
 
 
 def pair(images: list[File], masks: list[File], folders: Folders) -> list[Pair]:
-    """By the strictest rule that fits. A looser one is used only where most masks are left over."""
-    by_stem = _Index(images, folders, lambda image: image.stem.casefold())
+    """By the strictest rule that fits. The loosest are for folders with most masks left over."""
+    by_stem = _Index(images, folders, {image.name: image.stem.casefold() for image in images})
     pairs = []
     for mask in masks:
         for stem, suffix in [(mask.stem.casefold(), ""), *beginnings(mask.stem)]:
@@ -63,18 +61,23 @@ def pair(images: list[File], masks: list[File], folders: Folders) -> list[Pair]:
     for keys_of in (_without_roles, _varying_part, _folder_alone):
         done = {found.mask.name for found in pairs}
         left = [mask for mask in masks if mask.name not in done]
-        if len(left) <= (0 if keys_of is _without_roles else len(masks) / 2):
-            break
-        keys, mask_keys = keys_of(images), keys_of(left)
-        index = _Index(images, folders, lambda image: keys[image.name])  # noqa: B023
-        found = [(index.find(mask_keys[mask.name], mask), mask) for mask in left]
+        if keys_of is not _without_roles:
+            total, unpaired = Counter(m.folder for m in masks), Counter(m.folder for m in left)
+            left = [mask for mask in left if unpaired[mask.folder] > total[mask.folder] / 2]
         if keys_of is _folder_alone:
-            found = [
-                (image, mask)
-                for image, mask in found
-                if folders.of(mask).place in index.places - {()}
-            ]
-        pairs += [Pair(image, mask, _role_suffix(mask)) for image, mask in found if image]
+            places = by_stem.places - {()}
+            left = [mask for mask in left if folders.of(mask).place in places]
+        if not left:
+            continue
+        index = _Index(images, folders, keys_of(images))
+        kinds = defaultdict(list)
+        for mask in left:
+            kinds[_kind(mask) if keys_of is not _folder_alone else ""].append(mask)
+        for kind, members in kinds.items():
+            keys = keys_of(members)
+            for mask in members:
+                if image := index.find(keys[mask.name], mask):
+                    pairs.append(Pair(image, mask, kind))
     return pairs
 
 
@@ -112,8 +115,11 @@ def _folder_alone(files: list[File]) -> dict[str, Hashable]:
     return {file.name: None for file in files}
 
 
-def _role_suffix(mask: File) -> str:
-    return "_".join(word for word in tokens(mask.stem) if word in MASK_WORDS)
+def _kind(mask: File) -> str:
+    """What tells one image's masks apart: the words from the first that says mask."""
+    words = tokens(mask.stem)
+    start = next((n for n, word in enumerate(words) if word in MASK_WORDS), len(words))
+    return "_".join(word for word in words[start:] if word.isalpha())
 
 
 def choose(
@@ -152,12 +158,10 @@ def _sets(pairs: list[Pair], folders: Folders) -> dict[str, list[Pair]]:
     """Masks that share a folder and a suffix, named by whichever of the two tells them apart."""
     sets: dict[tuple[str, str], list[Pair]] = defaultdict(list)
     for found in pairs:
-        shared = folders.of(found.image).names
+        shared, stem = folders.of(found.image).names, found.image.stem
         own = [name for name in folders.of(found.mask).names if name not in shared]
-        sets[
-            "/".join(own) or found.mask.folder.rpartition("/")[2] * (not found.suffix),
-            found.suffix.casefold(),
-        ].append(found)
+        folder = "/".join(name.removeprefix(stem) if len(stem) > 2 else name for name in own)
+        sets[folder, found.suffix.casefold()].append(found)
     by_suffix = len({suffix for _, suffix in sets}) == len(sets)
     by_folder = len({folder for folder, _ in sets}) == len(sets)
     named = {}

@@ -14,7 +14,7 @@ from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.home import home
 
-READER = 3
+READER = 5
 """Raise it when the same files would be read differently, so that no earlier import is reused."""
 
 
@@ -62,8 +62,7 @@ def workplace() -> Iterator[Path]:
             folder.with_suffix(".lock").unlink()
 
 
-def shelve(folder: Path, info: DataInfo, key: str, spare: tuple[str, ...]) -> DataSet:
-    """`spare` are the ids of drafts that it was made from."""
+def shelve(folder: Path, info: DataInfo, key: str) -> DataSet:
     catalog.write_info(folder, info)
     place = catalog.folder_of(info.id)
     if place.exists():
@@ -77,9 +76,7 @@ def shelve(folder: Path, info: DataInfo, key: str, spare: tuple[str, ...]) -> Da
         if not place.exists():  # Else the same content is there, perhaps since a moment ago.
             raise
     (home("data", "seen") / f"{key}-{info.id}").write_text(info.model_dump_json(), encoding="utf-8")
-    data = _described(DataSet.open(info.id), info)
-    catalog.drop_old_drafts(spare)
-    return data
+    return _described(DataSet.open(info.id), info)
 
 
 def _described(data: DataSet, info: DataInfo) -> DataSet:

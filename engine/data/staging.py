@@ -11,6 +11,7 @@ from paretoscope.engine.data.collection import Collection, Item
 from paretoscope.engine.data.crop import Crop
 from paretoscope.engine.data.decoding import Unreadable, pages_of, weight_of
 from paretoscope.engine.data.info import Depth
+from paretoscope.engine.data.legend import no_mask
 from paretoscope.engine.data.masks import Survey, surveyed
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.data.overlaying import mask_of, mask_pages
@@ -20,6 +21,8 @@ from paretoscope.engine.data.questions import skipped
 from paretoscope.engine.progress import Progress
 
 _BLOCK_BYTES = 2**20
+_PHOTOGRAPH = 20_000
+"""Distinct values."""
 
 
 @dataclass(slots=True)
@@ -143,6 +146,8 @@ def _decoded(
             places, survey = surveyed(
                 mask.codes[crop.window(page.size, name)] if crop else mask.codes
             )
+            if len(survey.codes) > _PHOTOGRAPH and survey.inner.sum() < places.size / 10:
+                raise no_mask(name, len(survey.codes))  # Now, before their surveys fill memory.
             survey.lossy, survey.painted = mask.lossy, mask.painted
             if mask.palette is not None:
                 survey.colours = mask.palette[survey.codes]

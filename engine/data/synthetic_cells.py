@@ -33,8 +33,8 @@ class _Smear:
         self.rng, self.labels = rng, labels
         x, y = _X - self.between(-2.5, 2.5), _Y - self.between(-2.5, 2.5)
         angle, stretch = self.between(0, 2 * np.pi), self.between(0.9, 1.1)
-        self.u = (x * np.cos(angle) + y * np.sin(angle)) * stretch + 0.4 * self.clouds(2.5)
-        self.v = (y * np.cos(angle) - x * np.sin(angle)) / stretch + 0.4 * self.clouds(2.5)
+        self.u = (x * np.cos(angle) + y * np.sin(angle)) * stretch + 0.55 * self.clouds(2.2)
+        self.v = (y * np.cos(angle) - x * np.sin(angle)) / stretch + 0.55 * self.clouds(2.2)
         self.radius = self.between(8.6, 11.2) + self.by_kind(-0.9, 0.2, 0, 0.3, 0.8)
 
     def between(self, low: float, high: float) -> Field:
@@ -53,12 +53,14 @@ class _Smear:
     def nucleus(self) -> Field:
         r = self.radius
         whole = self.disc(r * self.between(0, 0.2), 0, r * self.between(0.5, 0.66))
-        bite = self.disc(r * self.between(0.42, 0.6), 0, r * self.between(0.28, 0.38))
-        indented = np.minimum(self.disc(0, 0, r * self.between(0.6, 0.72)), -bite)
+        bite = self.disc(r * self.between(0.45, 0.7), 0, r * self.between(0.22, 0.36))
+        indented = np.minimum(self.disc(0, 0, r * self.between(0.55, 0.7)), -bite)
         turn = self.between(1.6, 2.2)
         lobes = [
             self.disc(
-                0.4 * r * np.cos(n * turn), 0.4 * r * np.sin(n * turn), r * self.between(0.27, 0.38)
+                0.36 * r * np.cos(n * turn),
+                0.36 * r * np.sin(n * turn),
+                r * self.between(0.28, 0.42),
             )
             for n in range(3)
         ]
@@ -68,10 +70,10 @@ class _Smear:
 
     def vacuoles(self) -> Field:
         holes = []
-        for _ in range(4):
+        for _ in range(3):
             angle, far = self.between(0, 2 * np.pi), self.radius * self.between(0.45, 0.8)
             holes.append(
-                self.disc(far * np.cos(angle), far * np.sin(angle), self.between(0.9, 1.7))
+                self.disc(far * np.cos(angle), far * np.sin(angle), self.between(0.6, 1.6))
             )
         return soft(np.max(holes, axis=0)) * self.by_kind(0, 0, 0, 0, 1)
 
@@ -79,7 +81,7 @@ class _Smear:
         """Red cells with their pale centres, and specks of dark debris."""
         red = np.zeros_like(self.u)
         for _ in range(5):
-            angle, far = self.between(0, 2 * np.pi), self.between(13, 20)
+            angle, far = self.between(0, 2 * np.pi), self.between(12, 20)
             depth = self.disc(far * np.cos(angle), far * np.sin(angle), self.between(5, 6.5))
             red += soft(depth) * (1 - 0.55 * soft((depth - 3.8) / 2.5))
         angle, far = self.between(0, 2 * np.pi), self.between(12, 18)
@@ -90,12 +92,13 @@ class _Smear:
         red, debris = self.neighbours()
         stained = cell * (1 - 0.9 * self.vacuoles())
         specks = soft(
-            2 * (self.clouds(0.55) - self.by_kind(2.2, 2.2, 2, 0.7, 2.2) - self.between(-0.3, 0.3))
+            2
+            * (self.clouds(0.55) - self.by_kind(1.9, 1.9, 1.8, 0.75, 1.9) - self.between(-0.3, 0.3))
         )
         amounts = [
-            red * (1 - cell) * self.between(0.7, 1.3),
+            red * (1 - 0.6 * cell) * self.between(0.7, 1.3),
             stained * (self.between(0.65, 1.3) + self.by_kind(0.2, 0, -0.15, -0.1, 0.1)),
-            stained * nucleus * (self.between(0.6, 1.05) + 0.1 * self.clouds(0.9)) + 0.7 * debris,
+            stained * nucleus * (self.between(0.42, 1) + 0.13 * self.clouds(0.9)) + 0.7 * debris,
             stained * (1 - nucleus) * specks * self.between(0.6, 1.1),
         ]
         focus = self.between(0.35, 0.7)
@@ -103,5 +106,7 @@ class _Smear:
         inks = inks * self.rng.uniform(0.82, 1.18, (len(cell), 4, 3)).astype(np.float32)
         absorbed = np.stack([blurred(a, focus) for a in amounts], axis=-1) @ inks[:, None]
         lamp = np.array([246, 236, 226], np.float32) * self.between(0.88, 1.03)[..., None]
-        noise = self.rng.standard_normal(absorbed.shape, np.float32) * self.between(2, 6)[..., None]
+        noise = (
+            self.rng.standard_normal(absorbed.shape, np.float32) * self.between(3, 7.5)[..., None]
+        )
         return np.asarray(np.clip(lamp * np.exp(-absorbed) + noise, 0, 255), np.uint8)

@@ -1,5 +1,6 @@
 import imagecodecs
 import numpy as np
+import pydicom
 import pytest
 import tifffile
 from data.making import (
@@ -19,6 +20,8 @@ from data.making import (
     zipped,
 )
 from PIL import Image, ImageOps
+from pydicom.encaps import encapsulate
+from pydicom.uid import JPEGLosslessSV1, JPEGLSLossless
 
 from paretoscope.engine.data.importing import import_like
 from paretoscope.engine.data.incoming import read_inputs
@@ -38,6 +41,17 @@ def palette_dicom(path):
         tables[f"{colour}PaletteColorLookupTableDescriptor"] = [256, 0, 16]
         tables[f"{colour}PaletteColorLookupTableData"] = values.tobytes()
     dicom(path, GREY, "PALETTE COLOR", 8, **tables)
+
+
+def packed_dicom(path, syntax):
+    signed = DEEP.astype(np.int16) - 2000
+    file, bits = pydicom.dcmread(dicom(path, signed, bits=16)), signed.view(np.uint16)
+    if syntax == JPEGLSLossless:
+        frame = imagecodecs.jpegls_encode(bits)
+    else:
+        frame = imagecodecs.jpeg8_encode(bits, lossless=True, bitspersample=16)
+    file.PixelData, file.file_meta.TransferSyntaxUID = encapsulate([bytes(frame)]), syntax
+    file.save_as(path)
 
 
 # A file's name, how to write it, and the pixels that it shows.
@@ -81,6 +95,8 @@ FILES = {
         lambda p: dicom(p, np.dstack([GREY, *np.full((2, 24, 32), 128, np.uint8)]), "YBR_FULL", 8),
         GREY,
     ),
+    "lossless jpeg.dcm": (lambda p: packed_dicom(p, JPEGLosslessSV1), DEEP - 2000.0),
+    "jpeg-ls.dcm": (lambda p: packed_dicom(p, JPEGLSLossless), DEEP - 2000.0),
     "palette.dcm": (palette_dicom, np.dstack([GREY, 255 - GREY, 0 * GREY])),
 }
 

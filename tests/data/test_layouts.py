@@ -376,3 +376,45 @@ def test_limits_are_named(tmp_path, monkeypatch, limit, source):
     monkeypatch.setattr(limits, limit, 10)
     with pytest.raises(UserError, match=r"limit (is|of) 10\b"):
         read(tmp_path / source)
+
+
+def test_class_folders_repeated_inside_a_wrapper(tmp_path):
+    shutil.copytree(class_folders(tmp_path / "set"), tmp_path / "again")
+    (tmp_path / "again").rename(tmp_path / "set/again")
+    data = read(tmp_path / "set")
+    assert (data.info.classes, len(set(data.groups))) == (("benign", "malignant"), 16)
+
+
+@pytest.mark.parametrize("folder", ["to predict", "test/unknown", "test"])
+def test_a_folder_of_unlabelled_images_is_no_class(tmp_path, folder):
+    class_folders(tmp_path / "train")
+    data = read(photos(tmp_path, [f"{folder}/x{n}.png" for n in range(4)], first=50))
+    assert (data.info.counts, data.info.splits["test"]) == ((8, 8), 2)
+    assert "4 images with no class folder" in said(data)
+
+
+def test_files_of_an_unknown_kind_are_not_passed_over_in_silence(tmp_path):
+    (class_folders(tmp_path) / "benign/phone.heic").write_bytes(b"x")
+    assert "benign/phone.heic" in said(read(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("image", "first", "second", "choices"),
+    [
+        ("images/{}_eye.png", "mask/{}_eye_mask.png", "manual/{}_manual1.png", {"_mask", "manual"}),
+        ("img/a_{}_left.png", "gt/a_{}_gt_ids.png", "gt/a_{}_gt_hue.png", {"gt_ids", "gt_hue"}),
+        (
+            "case{0}/case{0}.png",
+            "case{0}/case{0}_a/case{0}_a.png",
+            "case{0}/case{0}_b/case{0}_b.png",
+            {"_a", "_b"},
+        ),
+    ],
+)
+def test_a_second_set_of_masks_is_seen_however_it_is_named(tmp_path, image, first, second, choices):
+    with_masks(tmp_path, image, first)
+    truth = with_masks(tmp_path, image, second)
+    with pytest.raises(Question) as asked:
+        read(tmp_path)
+    assert set(asked.value.choices) == choices | {"union", "each"}
+    assert_masks(read(tmp_path, mask_suffix=max(choices)), truth)

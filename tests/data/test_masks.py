@@ -99,6 +99,7 @@ def test_masks_saved_unevenly_are_read_alike(tmp_path, classes, make):
     ("classes", "kind", "make"),
     [
         (2, "png", lambda m, _: Image.fromarray(m * 255).filter(ImageFilter.GaussianBlur(0.8))),
+        (2, "png", lambda m, _: m * 255 ^ np.eye(*SIZE, dtype=np.uint8)),
         (2, "jpg", lambda m, _: m * 255),
         (3, "jpg", lambda m, _: m * 127),
         (3, "jpg", lambda m, _: COLOURS[m]),

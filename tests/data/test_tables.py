@@ -156,6 +156,8 @@ def test_an_image_with_two_labels_is_reported(root):
             "labels.csv is not in the UTF-8",
         ),
         (text([HEADER, *ROWS]).encode("utf-16"), "labels.csv is not in the UTF-8"),
+        (text([["file", "note"], *([f, "ok"] for f, _ in ROWS)]), "No column of the table holds"),
+        (text([[*HEADER, "split"], *([*row, "A"] for row in ROWS)]), "--split-column none"),
         (text([HEADER, ["a.png", "0"], ["b.png", "1"]]), "No column of labels.csv"),
         (
             text([HEADER, ["001.png", "mild", " early"], *ROWS[1:]]),
@@ -178,3 +180,15 @@ def test_a_name_that_fits_two_images_is_not_guessed(tmp_path):
 def test_a_table_outside_the_folder(root):
     table(root, text([HEADER, *ROWS]))
     assert read(root / "images", table=str(root / "labels.csv")).info.counts == (6, 6)
+
+
+def test_a_form_for_answers_gives_no_labels(root):
+    table(root, text([HEADER, *ROWS[:8]]))
+    table(root, text([HEADER, *([file, "0"] for file, _ in ROWS[8:])]), "sample_submission.csv")
+    assert len(read(root)) == 8
+
+
+def test_evaluation_takes_the_column_that_training_took(root):
+    table(root, text([[*HEADER, "second opinion"], *([f, x, str(1 - int(x))] for f, x in ROWS)]))
+    data = read(root, label_column="second opinion")
+    assert labels_of(import_like(str(root), data.info)) == labels_of(data) != TRUTH
