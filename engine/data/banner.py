@@ -44,7 +44,7 @@ def strips(pixels: Pixels) -> dict[str, Strip]:
 def _strip(band: NDArray[np.float32], size: tuple[int, int]) -> Strip | None:
     """`band` runs from the image's edge inward."""
     sharp = np.abs(band[:, 2:] - band[:, :-2]) > _INK
-    if (sharp.sum(axis=1) >= 12).sum() < 4:
+    if (sharp.sum(axis=1) >= 2).sum() < 3:
         return None
     ground = np.median(band, axis=1, keepdims=True)
     plainness = (np.abs(band - ground) < _SAME).mean(axis=1)
@@ -52,14 +52,15 @@ def _strip(band: NDArray[np.float32], size: tuple[int, int]) -> Strip | None:
     band, ground = band[: plain_rows + 1], ground[: plain_rows + 1]
     ink = np.abs(band - ground) > _INK
     strokes = sharp[: len(band)] & (ink[:, 2:] != ink[:, :-2])
-    written = np.flatnonzero(strokes[:plain_rows].sum(axis=1) >= 12)
-    if len(written) < 4:
+    marked = np.flatnonzero(strokes[:plain_rows].sum(axis=1) >= 2)  # A scale bar will do.
+    if len(marked) < 3:
         return None
     changed = (np.abs(np.diff(band, axis=0)) > _SAME).mean(axis=1)
-    edges = 1 + np.flatnonzero((changed > 0.6) & (plainness[: len(changed)] > 0.75))
-    if len(edges := edges[edges > written[3]]):
+    edges = 1 + np.flatnonzero(changed > 0.6)
+    if len(edges := edges[(edges > marked[2]) & (plainness[edges - 1] > 0.75)]):
         return Strip(int(edges[-1]), size)
     blank = np.flatnonzero(plainness[:plain_rows] > 0.98)
+    written = np.flatnonzero(strokes[:plain_rows].sum(axis=1) >= 12)
     lines = written[written < blank.max(initial=0)]
     if len(lines) < 4:
         return None

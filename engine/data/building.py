@@ -45,7 +45,7 @@ def build(
     copies = np.zeros((0, 2), np.int64)
     if not collection.generated:
         progress("Looking for copies", 0, 1)
-        copies = find_copies(looks, np.array([record.file_size for record in records]))
+        copies = find_copies(staged, looks)
         findings += checks.on_copies(records, linked([], copies, len(records)), labelling)
     if like:
         division = Division(np.full(len(records), TEST), units_of(records, copies, options), [])

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from paretoscope.engine.data.likeness import agreement, lined_up
+from paretoscope.engine.data.likeness import agreement, lined_up, own_noise
 from paretoscope.engine.data.looking import THUMB, Looks, shrinker
 from paretoscope.engine.data.splits import Numbers
+from paretoscope.engine.data.staging import Stage
 from paretoscope.engine.data.textures import Field
 
 _OUTLINE = 8
@@ -27,8 +28,9 @@ _CROPS = (*((cut, cut) for cut in _CUTS), (_CUTS[1], _CUTS[2]), (_CUTS[2], _CUTS
 _WHOLE = (0.0, 1.0), (0.0, 1.0)
 
 
-def find_copies(looks: Looks, file_sizes: Numbers) -> Numbers:
+def find_copies(staged: Stage, looks: Looks) -> Numbers:
     """Pairs of images, as rows of two numbers. Constant images are nobody's copies."""
+    file_sizes = np.array([record.file_size for record in staged.records])
     first: dict[bytes, int] = {}
     equal = []
     for i in np.flatnonzero(~looks.constant).tolist():
@@ -40,26 +42,26 @@ def find_copies(looks: Looks, file_sizes: Numbers) -> Numbers:
     distinct = distinct[file_sizes[distinct].min(axis=1) >= _SMALLEST]
     found = [np.array(equal, np.int64).reshape(-1, 2)]
     if len(distinct) > 1:
-        found += _near_copies(looks, distinct, file_sizes)
+        found += _near_copies(staged, looks, distinct, np.ptp(file_sizes[distinct], axis=0).any())
     return np.concatenate(found)
 
 
-def _near_copies(looks: Looks, among: Numbers, file_sizes: Numbers) -> list[Numbers]:
+def _near_copies(staged: Stage, looks: Looks, among: Numbers, sizes_differ: bool) -> list[Numbers]:
     outlines = _outlines(looks, among, _WHOLE)
     pairs, ratios = _neighbours(outlines, [outlines])
-    found = _confirmed(looks, among[pairs[ratios < 0.5]], file_sizes, align=False)
+    found = _confirmed(looks, among[pairs[ratios < 0.5]], staged, align=False)
     # A crop changes the size. A large set all of one size is not worth the search.
-    if len(among) <= 2 * _LEAF or np.ptp(file_sizes[among], axis=0).any():
+    if len(among) <= 2 * _LEAF or sizes_differ:
         crops = [outlines, *(_outlines(looks, among, crop) for crop in _CROPS)]
         pairs, ratios = _neighbours(outlines, crops)
         count = max(64, min(300, (ratios < 0.7).sum()), (ratios < 0.5).sum())
         likeliest = np.argsort(ratios, kind="stable")[:count]
-        found += _confirmed(looks, among[pairs[likeliest]], file_sizes, align=True)
+        found += _confirmed(looks, among[pairs[likeliest]], staged, align=True)
     return found
 
 
 def _outlines(looks: Looks, among: Numbers, crop: tuple[tuple[float, float], ...]) -> Field:
-    """Unit vectors, with the set's typical picture taken off so that what differs stands out."""
+    """Each image, or a crop of it, as a short unit vector."""
     down, across = (shrinker(THUMB, _OUTLINE, *cut) for cut in crop)
     parts = np.array_split(among, 1 + len(among) // 2048)
     small = np.concatenate(
@@ -104,19 +106,28 @@ def _leaves(outlines: Field, members: Numbers, rng: np.random.Generator) -> Iter
         yield from _leaves(outlines, half, rng)
 
 
-def _confirmed(looks: Looks, pairs: Numbers, file_sizes: Numbers, align: bool) -> list[Numbers]:
+def _confirmed(looks: Looks, pairs: Numbers, staged: Stage, align: bool) -> list[Numbers]:
     pairs = np.unique(np.sort(pairs, axis=1), axis=0)
     grey = looks.grey[pairs].any(axis=1, keepdims=True)
     shift: NDArray[np.float32] = looks.tints[pairs[:, 0]] - looks.tints[pairs[:, 1]]
     shift = np.where(grey, shift.mean(axis=1, keepdims=True), shift)
     pairs = pairs[np.abs(shift).max(axis=1) < 20]
     found = []
-    for part in np.array_split(pairs, 1 + len(pairs) // 128):
+    for start in range(0, len(pairs), 128):
+        part = pairs[start : start + 128]
         one, other = (looks.thumbs[part[:, side]].astype(np.float32) for side in (0, 1))
-        if len(part):
-            score, detail = agreement(one, lined_up(other, one) if align else other)
-            resized = (file_sizes[part[:, 0]] != file_sizes[part[:, 1]]).any(axis=1)
-            # Bare shapes on a plain ground can be lined up with any other of their kind.
-            telling = (detail > 0.6) | (resized & (detail > 0.4)) | ((score > 0.99) & (not align))
-            found.append(part[telling & (score > np.where(resized, 0.88, 0.93))])
+        records = [(staged.records[a], staged.records[b]) for a, b in part]
+        resized = np.array([a.file_size != b.file_size for a, b in records])
+        if align:
+            other, stretch = lined_up(other, one)
+        score, detail = agreement(one, other)
+        same = score > np.where(resized, 0.88, 0.93)
+        # Bare shapes on a plain ground can be lined up with any other of their kind.
+        same &= (detail > np.where(resized, 0.4, 0.6)) | ((score > 0.99) & (not align))
+        if align:  # A crop that has its old size again has been stretched along both axes.
+            same &= resized | (stretch > 0.01).all(axis=1) | (stretch < -0.01).all(axis=1)
+        else:
+            for i in np.flatnonzero(same & ~resized):
+                same[i] = not own_noise(*(staged.read(record.pixels)[0] for record in records[i]))
+        found.append(part[same])
     return found

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from paretoscope.engine.data import limits
 from paretoscope.engine.data.info import Finding, note, some
 from paretoscope.engine.data.masks import COLOUR, Survey, rgb_of, text_of
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.data.questions import Question
+from paretoscope.engine.data.thresholding import Codes, is_blurred, levels, paints, purified
 from paretoscope.engine.errors import UserError
-
-Codes = NDArray[np.int64]
 
 _FEW = 32
 """More distinct values than this are not taken for classes without asking."""
@@ -47,17 +45,13 @@ def read_legend(surveys: Sequence[Survey], names: Sequence[str], options: DataOp
     if options.mask_values == "objects":
         legend.levels = np.where(codes > 0, 255, legend.levels)
         legend.palette = {}
-    elif options.mask_values is None and (lossy or _is_blurred(codes, counts, inner)):
-        snapped = _snapped(codes, counts, inner)
-        if snapped is None and (coloured := np.ptp(rgb_of(codes), axis=1) > 40).any():
-            painted = True  # Perhaps over a grey picture that is not quite the image.
-            paint, places = np.unique(np.where(coloured, codes, 0), return_inverse=True)
-            flat = np.where(coloured, inner, counts)
-            snapped = _snapped(paint, np.bincount(places, counts), np.bincount(places, flat))
-            snapped = None if snapped is None else snapped[places]
-        if snapped is None or (painted and len(np.unique(snapped)) == 1 < len(codes) - 1):
+    elif options.mask_values is None and (lossy or is_blurred(codes, counts, inner)):
+        snapped = paints(codes, counts, inner, painted)
+        painted = painted or snapped is not None
+        snapped = levels(codes, counts, inner) if snapped is None else snapped
+        if snapped is None:
             raise no_mask(busiest, len(codes))
-        legend.levels, legend.palette = snapped, {}
+        legend.levels, legend.palette = purified(snapped) if lossy else snapped, {}
         if not painted and not np.array_equal(snapped, codes):
             cause = "were saved as JPEG" if lossy else "have blurred edges"
             values = some([text_of(value) for value in legend.values()])
@@ -106,52 +100,6 @@ def _shared_palette(surveys: Sequence[Survey]) -> dict[int, str]:
         if survey.colours is not None:
             survey.codes, survey.colours = survey.colours, None
     return {}
-
-
-def _is_blurred(codes: Codes, counts: Codes, inner: Codes) -> bool:
-    """Whether several values lie only along edges, as smoothing or resizing leaves them."""
-    thin = inner < 0.05 * counts
-    if codes[-1] >= COLOUR:
-        return bool(thin.sum() > 12)
-    if codes[0] == 0 and codes[-1] == 255 and len(codes) > 2 and thin[1:-1].all():
-        specks = counts[1:-1].sum() < 0.01 * min(counts[0], counts[-1])
-        if specks or codes[-2] > 240:
-            return True
-    numbered = codes[codes != 255].max(initial=0) <= _FEW
-    return bool(thin[1:-1].sum() >= max(3, len(codes) / 2)) and not numbered
-
-
-def _snapped(codes: Codes, counts: Codes, inner: Codes) -> Codes | None:
-    """Each code as the nearest of the few that fill areas, or None if there are no such few."""
-    colours = rgb_of(codes)
-    reach = np.ptp(colours, axis=0).max() / 6
-
-    def distances(level: int) -> Codes:
-        return np.asarray(np.abs(colours - colours[level]).max(axis=1))
-
-    levels = [int(np.argmax(inner + counts / counts.sum()))]
-    far = distances(levels[0]) > reach
-    marked = counts[far].sum()
-    while far.any() and len(levels) <= 12:
-        best = int(np.argmax(np.where(far, inner, -1)))
-        near = far & (distances(best) <= reach)
-        # JPEG leaves few pixels exactly flat, so a heap of them near one value counts as well.
-        heap = counts[distances(best) <= reach / 3].sum() > 0.6 * counts[near].sum()
-        solid = inner[best] > 0.1 * counts[best] or (heap and inner[best] > 0)
-        if not solid or counts[near].sum() < 0.002 * marked:
-            break
-        levels.append(best)
-        far &= ~near
-    if len(levels) == 1 and far.any():  # Lines so thin that they are all edge.
-        furthest = int(np.argmax(distances(levels[0])))
-        if counts[furthest] < 2 * np.median(counts) and len(codes) > _FEW and codes[-1] < COLOUR:
-            return None
-        levels.append(furthest)
-    nearest = np.array([((colours - colours[level]) ** 2).sum(axis=1) for level in levels])
-    close = nearest.min(axis=0) <= 3 * (reach / 3) ** 2
-    if len(levels) > 12 or counts[close].sum() < 0.7 * counts.sum():
-        return None
-    return np.asarray(codes[levels][nearest.argmin(axis=0)])
 
 
 def _read_exact(

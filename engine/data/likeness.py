@@ -1,10 +1,11 @@
-"""Whether two miniatures show the same picture. All functions take N×32×32 batches."""
+"""Whether two miniatures show the same picture. Miniatures come in N×32×32 batches."""
 
 from typing import Any
 
 import numpy as np
 
 from paretoscope.engine.data.looking import THUMB
+from paretoscope.engine.data.page import Pixels
 from paretoscope.engine.data.textures import Field, blurred
 
 _INNER = (slice(None), slice(4, -4), slice(4, -4))
@@ -15,8 +16,8 @@ _NOISE = 1.0
 """Grey levels of a miniature that saving as JPEG can change."""
 
 
-def lined_up(moving: Field, fixed: Field) -> Field:
-    """`moving`, shifted and stretched along each axis to lie on `fixed` (Gauss-Newton steps)."""
+def lined_up(moving: Field, fixed: Field) -> tuple[Field, Field]:
+    """`moving`, warped onto `fixed` by Gauss-Newton steps, and its stretch along each axis."""
     warp = np.zeros((len(moving), 4), np.float32)
     for radius, steps in ((2.0, 3), (0.8, 3)):
         source, target = blurred(moving, radius), blurred(fixed, radius)
@@ -28,7 +29,7 @@ def lined_up(moving: Field, fixed: Field) -> Field:
         for _ in range(steps):
             warp += (solver @ _flat(target - _warped(source, warp))[..., None])[..., 0]
             warp = warp.clip([-4, -0.25] * 2, [4, 0.25] * 2).astype(np.float32)
-    return _warped(moving, warp)
+    return _warped(moving, warp), warp[:, 1::2]
 
 
 def agreement(one: Field, other: Field) -> tuple[Field, Field]:
@@ -39,6 +40,22 @@ def agreement(one: Field, other: Field) -> tuple[Field, Field]:
     a, b = (_flat(np.tanh((blurred(x, 0.7) - blurred(x, 1.4)) / _NOISE)) for x in (one, other))
     score = (a * b).sum(axis=1) / (np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1)) + 1e-3)
     return score, (_flat(np.hypot(*np.gradient(one, axis=(1, 2)))) > _NOISE / 8).mean(axis=1)
+
+
+def own_noise(one: Pixels, other: Pixels) -> bool:
+    """Whether two images of one size each have a pixel noise that the other lacks.
+
+    Saving again keeps or smooths the noise, so a copy's differs by no more than its strength.
+    Independent noise differs by √2 times that.
+    """
+    step = 1 + len(one) // 128
+    a, b = (np.diff(pixels[::step].mean(axis=2), axis=1) for pixels in (one, other))
+
+    def strength(changes: Pixels) -> float:
+        """Without the strongest quarter, which are the picture's edges."""
+        return float(np.sort(np.abs(changes), axis=None)[: 1 + 3 * changes.size // 4].mean())
+
+    return strength(a - b) > 1.25 * max(strength(a), strength(b))
 
 
 def _flat(fields: Field) -> Field:

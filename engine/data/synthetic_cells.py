@@ -35,7 +35,7 @@ class _Smear:
         angle, stretch = self.between(0, 2 * np.pi), self.between(0.9, 1.1)
         self.u = (x * np.cos(angle) + y * np.sin(angle)) * stretch + 0.55 * self.clouds(2.2)
         self.v = (y * np.cos(angle) - x * np.sin(angle)) / stretch + 0.55 * self.clouds(2.2)
-        self.radius = self.between(8.6, 11.2) + self.by_kind(-0.9, 0.2, 0, 0.3, 0.8)
+        self.radius = self.between(8.6, 11.2) + self.by_kind(-1.1, 0.2, -0.2, 0.3, 1.0)
 
     def between(self, low: float, high: float) -> Field:
         return self.rng.uniform(low, high, (len(self.labels), 1, 1)).astype(np.float32)
@@ -53,14 +53,14 @@ class _Smear:
     def nucleus(self) -> Field:
         r = self.radius
         whole = self.disc(r * self.between(0, 0.2), 0, r * self.between(0.5, 0.66))
-        bite = self.disc(r * self.between(0.45, 0.7), 0, r * self.between(0.22, 0.36))
+        bite = self.disc(r * self.between(0.42, 0.63), 0, r * self.between(0.25, 0.38))
         indented = np.minimum(self.disc(0, 0, r * self.between(0.55, 0.7)), -bite)
         turn = self.between(1.6, 2.2)
         lobes = [
             self.disc(
-                0.36 * r * np.cos(n * turn),
-                0.36 * r * np.sin(n * turn),
-                r * self.between(0.28, 0.42),
+                0.38 * r * np.cos(n * turn),
+                0.38 * r * np.sin(n * turn),
+                r * self.between(0.27, 0.39),
             )
             for n in range(3)
         ]
@@ -73,7 +73,7 @@ class _Smear:
         for _ in range(3):
             angle, far = self.between(0, 2 * np.pi), self.radius * self.between(0.45, 0.8)
             holes.append(
-                self.disc(far * np.cos(angle), far * np.sin(angle), self.between(0.6, 1.6))
+                self.disc(far * np.cos(angle), far * np.sin(angle), self.between(0.8, 1.7))
             )
         return soft(np.max(holes, axis=0)) * self.by_kind(0, 0, 0, 0, 1)
 
@@ -93,12 +93,12 @@ class _Smear:
         stained = cell * (1 - 0.9 * self.vacuoles())
         specks = soft(
             2
-            * (self.clouds(0.55) - self.by_kind(1.9, 1.9, 1.8, 0.75, 1.9) - self.between(-0.3, 0.3))
+            * (self.clouds(0.55) - self.by_kind(2.1, 2.1, 1.9, 0.7, 2.1) - self.between(-0.3, 0.3))
         )
         amounts = [
             red * (1 - 0.6 * cell) * self.between(0.7, 1.3),
-            stained * (self.between(0.65, 1.3) + self.by_kind(0.2, 0, -0.15, -0.1, 0.1)),
-            stained * nucleus * (self.between(0.42, 1) + 0.13 * self.clouds(0.9)) + 0.7 * debris,
+            stained * (self.between(0.65, 1.3) + self.by_kind(0.3, 0, -0.2, -0.15, 0.2)),
+            stained * nucleus * (self.between(0.52, 1.05) + 0.13 * self.clouds(0.9)) + 0.7 * debris,
             stained * (1 - nucleus) * specks * self.between(0.6, 1.1),
         ]
         focus = self.between(0.35, 0.7)
@@ -107,6 +107,6 @@ class _Smear:
         absorbed = np.stack([blurred(a, focus) for a in amounts], axis=-1) @ inks[:, None]
         lamp = np.array([246, 236, 226], np.float32) * self.between(0.88, 1.03)[..., None]
         noise = (
-            self.rng.standard_normal(absorbed.shape, np.float32) * self.between(3, 7.5)[..., None]
+            self.rng.standard_normal(absorbed.shape, np.float32) * self.between(2.5, 6.5)[..., None]
         )
         return np.asarray(np.clip(lamp * np.exp(-absorbed) + noise, 0, 255), np.uint8)

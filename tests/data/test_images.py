@@ -305,6 +305,14 @@ def test_writing_on_the_black_above_an_ultrasound_fan_is_a_header(tmp_path):
     assert 15 <= read(tmp_path).info.reading.crop.top <= 44
 
 
+def test_a_strip_with_only_a_scale_bar_is_a_banner(tmp_path):
+    for n in range(8):
+        pixels = np.pad(photo(n, (100, 200), True), ((0, 20), (0, 0)))
+        pixels[108:112, 150 - 5 * n : 190] = 255
+        save(tmp_path / "ab"[n % 2] / f"{n}.png", pixels)
+    assert str(read(tmp_path).info.reading.crop) == "bottom=20"
+
+
 def test_a_plain_border_is_no_banner(tmp_path):
     for n in range(8):
         save(tmp_path / "ab"[n % 2] / f"{n}.png", np.pad(photo(n, (100, 200), True), 20))

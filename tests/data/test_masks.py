@@ -225,3 +225,16 @@ def test_a_lone_micrograph_is_cut_into_bands(tmp_path):
     assert data.info.splits == {"train": 5, "val": 1, "test": 1}
     np.testing.assert_array_equal(np.vstack([data.mask(i) for i in range(7)]), mask)
     np.testing.assert_array_equal(np.vstack([data.image(i) for i in range(7)]), photo(0, (240, 60)))
+
+
+@pytest.mark.parametrize("kind", ["jpg", "png"])
+def test_paint_that_was_blurred_or_saved_as_jpeg(tmp_path, kind):
+    def paint(mask, n):
+        mask[:, 40:] = 0  # Little is left of the second paint.
+        pixels = np.where(mask[..., None], COLOURS[mask], photo(n, SIZE, True)[..., None])
+        return Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(0.5))
+
+    truth = masked(tmp_path, paint, 3, kind, grey=True)
+    data = read(tmp_path)
+    assert data.info.classes == ("0", "#0000ff", "#ff0000")
+    assert np.mean([data.mask(i) == truth[data.name(i)] for i in range(5)]) > 0.98

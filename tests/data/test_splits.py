@@ -172,3 +172,12 @@ def test_constant_images_small_classes_and_imbalance_are_reported(tmp_path):
     assert "test split has nothing of the class rare" in said(data)
     assert "imbalanced: common has 91%" in said(data)
     assert [data.info.split_counts[split][1] for split in ("train", "val", "test")] == [1, 1, 0]
+
+
+@pytest.mark.parametrize("phase", [0, 1])
+def test_one_pattern_under_fresh_noise_is_no_copy(tmp_path, phase):
+    rng = np.random.default_rng(0)
+    for n in range(16):
+        stripes = 128 + 70 * np.sin(np.mgrid[:128, :128][n % 2] / 6 + phase * n)
+        save(tmp_path / "ab"[n % 2] / f"{n}.png", rng.normal(stripes, 5).astype(np.uint8))
+    assert len(set(read(tmp_path).groups)) == 16
