@@ -104,6 +104,8 @@ def evaluate(
             for name, value in result.metrics.items()
         ),
     )
+    if result.sources:
+        terminal.table(*result.source_table())
     terminal.say(f"Looks at these test images so far: {result.looks}.")
 
 
@@ -113,6 +115,12 @@ def predict(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Images, folders or zips.")],
     out: Annotated[Path, Option(help="The folder for the results.")],
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier results.")] = False,
+    pixel_size: Annotated[
+        float | None, Option(help="Micrometres a pixel, whatever the files say.")
+    ] = None,
+    skip_unreadable: Annotated[
+        bool, Option("--skip-unreadable", help="Leave out damaged files, and name them.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Run a model on new images."""
@@ -123,8 +131,12 @@ def predict(
     from paretoscope.engine.results import predicting
 
     with terminal.bars() as progress:
-        images, table = predicting.predict(found, paths, out, overwrite, progress)
+        images, table, skipped = predicting.predict(
+            found, paths, out, overwrite, progress, pixel_size, skip_unreadable
+        )
+    for fault in skipped:
+        terminal.aside(f"Skipped: {fault}")
     if as_json:
-        terminal.emit({"model": model, "images": images, "table": str(table)})
+        terminal.emit({"model": model, "images": images, "table": str(table), "skipped": skipped})
     else:
         terminal.say(f"Wrote {table}. Images: {images:,}.")

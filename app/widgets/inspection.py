@@ -4,7 +4,7 @@ import streamlit as st
 
 from paretoscope.app.figures.confusion import confusion_matrix
 from paretoscope.app.widgets.chart import chart
-from paretoscope.app.widgets.text import friendly_errors, plain, progress_bar
+from paretoscope.app.widgets.text import friendly_errors, plain, progress_bar, table
 from paretoscope.engine.data.pictures import class_colour
 from paretoscope.engine.results.evaluating import Evaluation, evaluate
 from paretoscope.engine.results.inspecting import Inspector, Picture, enlarged
@@ -115,4 +115,6 @@ def test_score(inspector: Inspector) -> None:
             f"With 95% intervals, on {result.images:,} test images. "
             f"Looks at them so far: {result.looks}."
         )
+        if result.sources:
+            table(*result.source_table())
         chart(confusion_matrix(result.confusion, result.classes), "test_confusion")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from paretoscope.app.widgets.navigation import go, recall
+from paretoscope.app.widgets.text import table
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import RunView
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, in_words
@@ -38,7 +39,6 @@ def card(model: Model, heading: str) -> None:
 
 
 def model_table(models: Sequence[Model]) -> None:
-    """As Markdown: a data frame would cost a running search far more."""
     names = [name for name in models[0].objectives if name != "error"]
     metric = METRICS[str(models[0].settings.metric)]
     header = ("Model", f"Validation {metric}", *(OBJECTIVES[n].title for n in names), "Design")
@@ -51,4 +51,4 @@ def model_table(models: Sequence[Model]) -> None:
         )
         for model in models
     ]
-    st.markdown("\n".join(f"|{'|'.join(row)}|" for row in (header, ["-"] * len(header), *rows)))
+    table(header, rows)

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import streamlit as st
@@ -24,6 +24,12 @@ def plain(text: str) -> str:
     """
     escaped = _PUNCTUATION.sub(r"\\\g<0>", _REWRITTEN.sub("\\g<0>\u2060", text))
     return escaped.replace("\n", "  \n")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A small table, as Markdown: a data frame would cost a running search far more."""
+    head, *body = (f"|{'|'.join(map(plain, row))}|" for row in (header, *rows))
+    st.markdown("\n".join((head, "|-" * len(header) + "|", *body)))
 
 
 @contextmanager

@@ -13,10 +13,12 @@ from paretoscope.db import queries
 from paretoscope.db.tables import Look
 from paretoscope.engine import storage
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.merging import SOURCE
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.networks import network_of
+from paretoscope.engine.search.objectives import METRICS
 from paretoscope.engine.training import inference, metrics
 
 RESAMPLES = 400
@@ -33,11 +35,21 @@ class Evaluation:
     metrics: dict[str, float]
     intervals: dict[str, tuple[float, float]]
     """95%. Empty where the images are all of one group, and say nothing of the spread."""
+    sources: dict[str, dict[str, float]]
+    """The metrics of each set that the data was merged from, if it was."""
     classes: tuple[str, ...]
     confusion: list[list[int]]
     """A row for each true class."""
     looks: int
     """How often any model has been scored on these test images, this time included."""
+
+    def source_table(self) -> tuple[list[str], list[list[str]]]:
+        """A header, and a row in words for each source."""
+        rows = [
+            [source, *(f"{scores[name]:.1%}" for name in self.metrics)]
+            for source, scores in self.sources.items()
+        ]
+        return ["source", *(METRICS[name] for name in self.metrics)], rows
 
     def span(self, metric: str) -> str:
         """The interval in words."""
@@ -72,6 +84,7 @@ def evaluate(model: Model, data: DataSet | None = None, progress: Progress = sil
         images=len(test),
         metrics=scorer(np.arange(len(test))),
         intervals=intervals,
+        sources=_by_source(scorer, data, test),
         classes=model.info.classes,
         confusion=counts.tolist(),
         looks=looks,
@@ -108,6 +121,14 @@ def _segmented(
         each.append(metrics.confusion(data.mask(i), predicted, len(model.info.classes)))
     counts = np.stack(each)
     return counts.sum(0), lambda places: metrics.scores(counts[places].sum(0), "segment")
+
+
+def _by_source(
+    scorer: Scorer, data: DataSet, test: NDArray[np.int64]
+) -> dict[str, dict[str, float]]:
+    cells = np.array(data.column(SOURCE))[test] if SOURCE in data.info.columns else np.array([])
+    names = sorted(set(cells.tolist()))
+    return {name: scorer(np.flatnonzero(cells == name)) for name in names if len(names) > 1}
 
 
 def _resampled(scorer: Scorer, groups: NDArray[Any]) -> dict[str, tuple[float, float]]:

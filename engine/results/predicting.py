@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from paretoscope.engine.data.incoming import Incoming, read_inputs, write_mask
+from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.networks import network_of
@@ -25,6 +26,8 @@ MEASUREMENTS = ("file", "mask", "class", "area_fraction", "pixels", "area_um2", 
 class Predicted(NamedTuple):
     images: int
     table: Path
+    skipped: list[str]
+    """What was wrong with each file that was left out."""
 
 
 def predict(
@@ -33,18 +36,24 @@ def predict(
     out: Path,
     overwrite: bool = False,
     progress: Progress = silent,
+    pixel_size: float | None = None,
+    skip_unreadable: bool = False,
 ) -> Predicted:
     """Write `predictions.csv`, or a mask for each image and `measurements.csv`, into `out`."""
+    if pixel_size is not None and not 0 < pixel_size < np.inf:
+        raise UserError(f"The pixel size cannot be {pixel_size:g}. Give micrometres, such as 0.25.")
+    skipped: list[str] = []
     classifies = model.info.task == "classify"
     name = "predictions.csv" if classifies else "measurements.csv"
     with outputs_in(out, paths, overwrite) as outputs:
         table = outputs.add(name)
-        inputs = iter(read_inputs(paths, model.info, progress))
+        faults = skipped if skip_unreadable else None
+        inputs = read_inputs(paths, model.info, progress, pixel_size, faults)
         rows = list(
             _classified(model, inputs) if classifies else _segmented(model, inputs, outputs)
         )
         write_table(table, PREDICTIONS if classifies else MEASUREMENTS, rows)
-    return Predicted(len({row[0] for row in rows}), out / name)
+    return Predicted(len({row[0] for row in rows}), out / name, skipped)
 
 
 def _classified(model: Model, inputs: Iterator[Incoming]) -> Iterator[Row]:

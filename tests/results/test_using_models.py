@@ -6,7 +6,7 @@ from PIL import Image
 from scipy.stats import beta
 
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.importing import import_like
+from paretoscope.engine.data.importing import import_data, import_like, import_together
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results.evaluating import evaluate
 from paretoscope.engine.results.inspecting import FALSELY_MARKED, MISSED, Inspector, Segmentation
@@ -64,6 +64,15 @@ def test_another_set_is_scored_whole(searched, tmp_path):
     assert result.metrics["f1"] > 0.85
 
 
+def test_merged_sets_are_scored_apart(searched, tmp_path):
+    model = best(DISCS)
+    parts = [str(draw_discs(tmp_path / name, 12, seed)) for seed, name in enumerate("ab", 7)]
+    merged = import_like(import_together(parts).info.id, model.info)
+    alone = [evaluate(model, import_like(import_data(p).info.id, model.info)) for p in parts]
+    assert evaluate(model, merged).sources == {"a": alone[0].metrics, "b": alone[1].metrics}
+    assert alone[0].sources == {}
+
+
 def test_masks_have_their_images_size_and_the_users_values(searched, tmp_path):
     image, truth = disc(np.random.default_rng(1), 45, 1203)
     for name in ("slide.png", "slide.tif"):
@@ -98,6 +107,10 @@ def test_a_broken_image_is_named_and_leaves_no_half_result(searched, tmp_path):
     with pytest.raises(UserError, match=r"z\.png"):
         predict(best(DISCS), [images], tmp_path / "out")
     assert list((tmp_path / "out").iterdir()) == []
+
+    done = predict(best(DISCS), [images], tmp_path / "out", pixel_size=0.5, skip_unreadable=True)
+    assert (done.images, len(done.skipped)) == (3, 1)
+    assert all(float(row["area_um2"]) == int(row["pixels"]) / 4 for row in rows_of(done.table))
 
 
 def test_measurements_of_known_shapes():
