@@ -43,6 +43,8 @@ def strips(pixels: Pixels) -> dict[str, Strip]:
 
 def _strip(band: NDArray[np.float32], size: tuple[int, int]) -> Strip | None:
     """`band` runs from the image's edge inward."""
+    if np.mean(np.abs(band[1] - np.median(band[1])) < _SAME) < 0.4:
+        return None
     sharp = np.abs(band[:, 2:] - band[:, :-2]) > _INK
     if (sharp.sum(axis=1) >= 2).sum() < 3:
         return None

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paretoscope.engine.data import checks
 from paretoscope.engine.data.collection import Collection
@@ -15,6 +16,7 @@ from paretoscope.engine.data.cutting import cut_into_bands
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.dividing import Division, divide, units_of
 from paretoscope.engine.data.framing import frame
+from paretoscope.engine.data.indexing import write_index
 from paretoscope.engine.data.info import FORMAT, SPLITS, DataInfo, Depth, Reading
 from paretoscope.engine.data.labelling import Labelling, label_images, label_masks
 from paretoscope.engine.data.looking import Looks, look
@@ -63,7 +65,7 @@ def build(
     findings += [*division.findings, *checks.on_images(records, looks, reading, channels)]
 
     kept = np.flatnonzero(splits >= 0)
-    columns, index_digest = _write_index(records, kept, labelling, division, written, crop, folder)
+    columns, index_digest = write_index(records, labelling, division, written.sizes, crop, folder)
     counts = {name: _counts(labelling, written, splits == n) for n, name in enumerate(SPLITS)}
     described = [FORMAT, labelling.classes, reading.model_dump(mode="json"), like and like.id]
     digest = hashlib.sha256(written.digest + index_digest + json.dumps(described).encode())
@@ -91,9 +93,8 @@ def build(
         credit=collection.credit,
     )
     findings += checks.on_overlap(DataSet(folder, info), like) if like else checks.on_classes(info)
-    return info.model_copy(
-        update={"findings": tuple(sorted(findings, key=lambda f: f.level != "warning"))}
-    )
+    findings.sort(key=lambda finding: finding.level != "warning")
+    return info.model_copy(update={"findings": tuple(findings)})
 
 
 def _read(
@@ -138,44 +139,7 @@ def _reading(
     )
 
 
-def _counts(
-    labelling: Labelling, written: Written, which: np.typing.NDArray[np.bool_]
-) -> tuple[int, ...]:
+def _counts(labelling: Labelling, written: Written, which: NDArray[np.bool_]) -> tuple[int, ...]:
     if labelling.lookups:
         return tuple(written.areas[which].sum(axis=0).tolist())
     return tuple(np.bincount(labelling.labels[which], minlength=len(labelling.classes)).tolist())
-
-
-def _write_index(
-    records: list[Record],
-    kept: Numbers,
-    labelling: Labelling,
-    division: Division,
-    written: Written,
-    crop: Crop | None,
-    folder: Path,
-) -> tuple[tuple[str, ...], bytes]:
-    """Write all that is not pixels. Gives the columns' names, and a digest of what was written."""
-    chosen = [records[i] for i in kept]
-    names = dict.fromkeys(name for record in chosen for name in record.item.cells)
-    columns = {name: [record.item.cells.get(name, "") for record in chosen] for name in names}
-    text = json.dumps({"names": [record.name for record in chosen], "columns": columns}).encode()
-    (folder / "text.json").write_bytes(text)
-
-    def micrometres_across(record: Record) -> float:
-        across = (
-            crop.window(record.file_size, record.name)[1] if crop else slice(0, record.file_size[1])
-        )
-        return float((across.stop - across.start) * (record.pixel_size or 0))
-
-    index = {
-        "sizes": written.sizes[kept],
-        "labels": labelling.labels if labelling.lookups else labelling.labels[kept],
-        "groups": np.unique(division.units[kept], return_inverse=True)[1].astype(np.int64),
-        "splits": division.splits[kept].astype(np.int8),
-        "pixel_sizes": np.array([micrometres_across(r) for r in chosen]) / written.sizes[kept, 1],
-    }
-    np.savez(folder / "index.npz", allow_pickle=False, **index)
-    return tuple(columns), hashlib.sha256(
-        b"".join([text, *(a.tobytes() for a in index.values())])
-    ).digest()

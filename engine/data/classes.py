@@ -11,6 +11,10 @@ from paretoscope.engine.errors import UserError
 
 BACKGROUND, FOREGROUND = "background", "foreground"
 LEFT_OUT = -1
+LAYOUTS = (
+    "Put the images in a folder a class, add a table (CSV or xlsx) of file names and labels, "
+    "or put a folder masks beside a folder images."
+)
 
 
 def in_order(names: Iterable[str]) -> list[str]:
@@ -55,7 +59,12 @@ def settle_classes(
     classes = tuple(dict.fromkeys(names[label] for label in kept))
     if len(classes) < 2:
         what = f"only one class, {classes[0]}" if classes else "no class"
-        raise UserError(f"The data has {what}. A network needs two or more to tell apart.")
+        edited = left_out or renamed or options.foreground
+        advice = "Masks must mark something." if mask_values else LAYOUTS
+        raise UserError(
+            f"The data has {what}, and a network needs two or more to tell apart. "
+            + ("Leave out or merge fewer." if edited else advice)
+        )
     numbers = {name: number for number, name in enumerate(classes)}
     return classes, {x: LEFT_OUT if x in left_out else numbers[names[x]] for x in labels}
 

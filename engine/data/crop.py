@@ -57,3 +57,10 @@ class Crop(BaseModel):
         if rows.start >= rows.stop or columns.start >= columns.stop:
             raise UserError(f"The crop {self} leaves nothing of {name} ({width}×{height} pixels).")
         return rows, columns
+
+
+def cropped_size(crop: Crop | None, size: tuple[int, int], name: str) -> tuple[int, int]:
+    if crop is None:
+        return size
+    rows, columns = crop.window(size, name)
+    return rows.stop - rows.start, columns.stop - columns.start

@@ -7,7 +7,7 @@ import numpy as np
 
 from paretoscope.engine.data.info import SPLITS, Finding, counted, note, some, warning
 from paretoscope.engine.data.labelling import Labelling
-from paretoscope.engine.data.options import DataOptions
+from paretoscope.engine.data.options import NONE, DataOptions
 from paretoscope.engine.data.splits import (
     OPEN,
     TEST,
@@ -58,15 +58,11 @@ def divide(
     if make and len(pool):
         if len(np.unique(division.units[pool])) == 1 and not (splits == VAL).any():
             _give_up_groups(division, copies, options)
+        units, seed = division.units[pool], options.split_seed
         if labelling.lookups:
-            made = split_by_area(
-                labelling.areas[pool], division.units[pool], make, options.split_seed
-            )
+            splits[pool] = split_by_area(labelling.areas[pool], units, make, seed)
         else:
-            made = split_by_class(
-                labelling.labels[pool], division.units[pool], make, options.split_seed
-            )
-        splits[pool] = made
+            splits[pool] = split_by_class(labelling.labels[pool], units, make, seed)
     _move(division, names, options)
     for split, purpose in ((TRAIN, "train on"), (VAL, "compare networks on (the val split)")):
         if not (splits == split).any():
@@ -80,7 +76,7 @@ def divide(
 
 def units_of(records: list[Record], copies: Numbers, options: DataOptions) -> Numbers:
     """A number a record, shared by those that must stay in one split."""
-    if options.group_column == "none":
+    if options.group_column == NONE:
         return linked([], copies, len(records))
     patients = [record.patient for record in records]
     keys = [
@@ -159,7 +155,7 @@ def _move(division: Division, names: list[str], options: DataOptions) -> None:
 
 
 def _give_up_groups(division: Division, copies: Numbers, options: DataOptions) -> None:
-    if options.group_pattern or options.group_column not in (None, "none"):
+    if options.group_pattern or options.group_column not in (None, NONE):
         raise UserError(
             "All images are in one group, which leaves none to check the networks on. "
             "Add images of other patients or specimens, or use --group-column none."

@@ -58,23 +58,23 @@ class Folders:
             words += tokens(part)
             if self._is_split(above, part):
                 split = split or _split_in(part)
-                if rest := _telling(part):
+                if rest := telling(part):
                     names.append(" ".join(rest))
             else:
                 names.append(part)
-        place = tuple(" ".join(rest) for name in names if (rest := _telling(name)))
+        place = tuple(" ".join(rest) for name in names if (rest := telling(name)))
         return Folder(split, tuple(names), place, frozenset(words))
 
     def _is_split(self, above: Path, part: str) -> bool:
         if not _split_in(part):
             return False
-        if _telling(part):  # Such as `2019_train`, but not a class `test tube`.
+        if telling(part):  # Such as `2019_train`, but not a class `test tube`.
             return len(self._splits_at[len(above)] - {None}) > 1
         if (*above, part) not in self._leaves:
             return True
         # A class can be called `train` too. It then lies among other classes, and no other split.
         siblings = self._children[above] - {part}
-        classes = [name for name in siblings if (*above, name) in self._leaves and _telling(name)]
+        classes = [name for name in siblings if (*above, name) in self._leaves and telling(name)]
         return not classes or any(map(_split_in, siblings))
 
 
@@ -85,7 +85,8 @@ def _split_in(name: str) -> Split | None:
     return next((SPLIT_WORDS[word] for word in words if word in SPLIT_WORDS), None)
 
 
-def _telling(name: str) -> list[str]:
+def telling(name: str) -> list[str]:
+    """The words of a folder's name that say more than its role, such as images or test."""
     skipped = (
         _PLAIN_WORDS | SPLIT_WORDS.keys() | (_SHORT_SPLITS.keys() if _split_in(name) else set())
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from paretoscope.engine.data.banner import Strip, shared_crop, strips
 from paretoscope.engine.data.collection import Collection, Item
-from paretoscope.engine.data.crop import Crop
+from paretoscope.engine.data.crop import Crop, cropped_size
 from paretoscope.engine.data.decoding import Unreadable, pages_of, weight_of
 from paretoscope.engine.data.info import note, warning
 from paretoscope.engine.data.options import NONE, DataOptions
@@ -33,9 +33,7 @@ def frame(collection: Collection, options: DataOptions) -> tuple[Crop | None, Si
         crop = crop.model_copy(update={"frame": sizes[0]})
     if collection.task == "segment":
         return crop, None
-    if crop:
-        windows = [crop.window(size, "an image") for size in sizes]
-        sizes = [(rows.stop - rows.start, across.stop - across.start) for rows, across in windows]
+    sizes = [cropped_size(crop, size, "an image") for size in sizes]
     return crop, _common_size(sizes or [(LONGEST_SIDE, LONGEST_SIDE)], options.image_size)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from paretoscope.engine.data.crop import cropped_size
 from paretoscope.engine.data.decoding import Unreadable, decode
 from paretoscope.engine.data.files import File, as_typed, listed
 from paretoscope.engine.data.info import UNLABELLED, DataInfo
@@ -144,7 +145,6 @@ def _numbered(names: list[str]) -> list[str]:
 def _prepared(page: Page, name: str, stem: str, info: DataInfo, typed: float | None) -> Incoming:
     reading, pixel_size, notes = info.reading, typed or page.pixel_size, []
     pixels = fitted(page, name, reading.crop, info.size if info.task == "classify" else None)
-    across = reading.crop.window(page.size, name)[1] if reading.crop else slice(0, page.size[1])
     before = pixels.shape[:2]
     if info.task == "segment":
         pixels = resized(pixels, resampled_size(before, pixel_size, reading))
@@ -158,6 +158,6 @@ def _prepared(page: Page, name: str, stem: str, info: DataInfo, typed: float | N
     if info.channels == 1 and not is_grey(pixels):
         notes.append("is in colour, unlike the training images, and was made grey")
     if pixel_size:
-        pixel_size *= (across.stop - across.start) / pixels.shape[1]
+        pixel_size *= cropped_size(reading.crop, page.size, name)[1] / pixels.shape[1]
     pixels = np.array(converted(pixels, page.depth, reading, info.channels), order="C")
     return Incoming(name, stem, pixels, pixel_size, page.size, tuple(notes))

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from paretoscope.engine.data.classes import LEFT_OUT, in_order, match_classes, settle_classes
 from paretoscope.engine.data.collection import Collection
-from paretoscope.engine.data.info import UNLABELLED, DataInfo
+from paretoscope.engine.data.info import UNLABELLED, DataInfo, some
 from paretoscope.engine.data.legend import Legend, read_legend
 from paretoscope.engine.data.masks import text_of
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.data.staging import Record
+from paretoscope.engine.errors import UserError
 
 
 @dataclass
@@ -39,6 +40,8 @@ def label_images(
     else:
         classes, numbers = settle_classes(labels, options)
     collection.items = [item for item in collection.items if numbers[item.label] != LEFT_OUT]
+    if not collection.items:
+        raise UserError(f"All images are of classes that are left out: {some(labels)}.")
     return classes, numbers
 
 

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from paretoscope.engine.data import columns as known
+from paretoscope.engine.data.classes import LAYOUTS
 from paretoscope.engine.data.collection import Collection, Item
 from paretoscope.engine.data.columns import Columns
 from paretoscope.engine.data.files import TABLE_TYPES, File
-from paretoscope.engine.data.folders import Folders
+from paretoscope.engine.data.folders import Folders, telling
 from paretoscope.engine.data.groups import take_groups
 from paretoscope.engine.data.info import Finding, Split, counted, note, some, warning
 from paretoscope.engine.data.joining import Joined, join_tables
@@ -20,10 +21,6 @@ from paretoscope.engine.data.words import vocabulary
 from paretoscope.engine.errors import UserError
 
 _FOREIGN_TYPES = vocabulary("heic heif avif psd czi nd2 lif dm3 dm4 svs ndpi nii nrrd mha xls ods")
-_WAYS = (
-    "Put the images in a folder a class, add a table (CSV or xlsx) of file names and labels, "
-    "or put a folder masks beside a folder images."
-)
 
 
 def read_layout(
@@ -179,11 +176,15 @@ def _take_labels(
             f"{some(list(columns), 20) or 'nothing to use'}. Add the labels, or name their column "
             "with --label-column."
         )
+    lone = {image.folder.rpartition("/")[2] for image in images}
+    if name is None and not joined.unused and len(lone) == 1 and telling(*lone):
+        name = known.FOLDER  # Too little to train on, but a model can be scored on it.
+        columns[name] = [*lone] * len(images)
     if name is None:
         count = counted(len(images), "image")
         raise UserError(
             " ".join(joined.unused)
-            or f"The {count} in {path} have no labels, or only one class. {_WAYS}"
+            or f"The {count} in {path} have no labels, or only one class. {LAYOUTS}"
         )
     labels = columns.pop(name)
     for title in name.split("+"):

@@ -28,7 +28,7 @@ def receive(files: Sequence[tuple[str, BinaryIO]]) -> str:
             with zipfile.ZipFile(path, "w") as archive:
                 for member, content in files:
                     content.seek(0)
-                    archive.writestr(member, content.read())
+                    archive.writestr(member or "unnamed", content.read())
     except (OSError, UnicodeError) as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise UserError(f"Cannot save the upload ({error}). Give its path instead.") from error

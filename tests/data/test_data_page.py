@@ -16,6 +16,15 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def pick(page, field, name):
+    box = page.get_by_role("combobox", name=field)
+    box.click()
+    box.press_sequentially(name)
+    page.get_by_role("option", name=name, exact=True).click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stMultiSelect").filter(has=box)).to_contain_text(name)
+
+
 def shows(page, text):
     """Waits for the text, and for the page to have finished drawing."""
     expect(page.get_by_text(text).first).to_be_visible()
@@ -49,9 +58,7 @@ def test_from_a_path_through_questions_and_edits_to_a_search(page, tmp_path):
     shows(page, "36 images to sort into 2 classes")
 
     page.get_by_text("Move images between splits").click()
-    page.get_by_role("combobox", name="Images to move").fill("17L.png")
-    page.keyboard.press("Enter")
-    page.keyboard.press("Escape")
+    pick(page, "Images to move", "17L.png")
     page.get_by_test_id("stRadio").get_by_text("Test", exact=True).click()
     press(page, "Move")
     shows(page, "Moved 2 images")
@@ -97,8 +104,6 @@ def test_stored_sets_are_merged(page, tmp_path):
     read(class_folders(tmp_path / "south", first=50))
     page.goto("/data")
     for name in ("north", "south"):
-        page.get_by_role("combobox", name="Merge sets").fill(name)
-        page.keyboard.press("Enter")
-    page.keyboard.press("Escape")
+        pick(page, "Merge sets", name)
     press(page, "Merge")
     shows(page, "32 images to sort into 2 classes")

@@ -337,6 +337,18 @@ def test_another_set_is_matched_by_class_name(tmp_path):
     assert "among the model's training images" in said(import_like(str(tmp_path / "old"), info))
 
 
+def test_another_set_of_left_out_classes_alone(tmp_path):
+    info = read(class_folders(tmp_path / "old", "abcd"), leave_out=("c", "d")).info
+    with pytest.raises(UserError, match="left out: c, d"):
+        import_like(str(class_folders(tmp_path / "new", "cd")), info)
+
+
+def test_another_set_of_one_class_can_be_scored(tmp_path):
+    info = read(class_folders(tmp_path / "old")).info
+    new = import_like(str(class_folders(tmp_path / "new", ["malignant"], first=50)), info)
+    assert new.labels.tolist() == [1] * 8
+
+
 def test_another_set_is_scored_on_its_own_test_split(tmp_path):
     old = read(class_folders(tmp_path / "old"))
     class_folders(tmp_path / "new/train", first=50)
