@@ -23,6 +23,8 @@ from PIL import Image, ImageOps
 from pydicom.encaps import encapsulate
 from pydicom.uid import JPEGLosslessSV1, JPEGLSLossless
 
+from paretoscope.engine.data.decoding import decode
+from paretoscope.engine.data.files import listed
 from paretoscope.engine.data.importing import import_like
 from paretoscope.engine.data.incoming import read_inputs
 from paretoscope.engine.data.questions import Question
@@ -370,3 +372,34 @@ def test_inputs_of_one_name_do_not_collide(tmp_path):
     found = list(read_inputs(paths, info))
     assert [incoming.name for incoming in found] == ["a/x.jpg", "a/x.png", "b/x.png", "b/x.png (2)"]
     assert len({incoming.stem for incoming in found}) == 4
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        {"ome": True, "metadata": {"PhysicalSizeX": 12.5, "PhysicalSizeXUnit": "nm"}},
+        {"ome": True, "metadata": {"PhysicalSizeX": 0.0125, "PhysicalSizeXUnit": "µm"}},
+        {"extratags": [(34682, "s", 0, "[Scan]\r\nPixelWidth=1.25e-008\r\n")]},
+        {
+            "extratags": [
+                (34118, "s", 0, "0\r\nAP_IMAGE_PIXEL_SIZE\r\nImage Pixel Size = 12.5 nm\r\n")
+            ]
+        },
+        {"resolution": (800_000, 800_000), "resolutionunit": "CENTIMETER"},
+    ],
+    ids=["OME in nm", "OME in um", "FEI", "Zeiss", "plain TIFF"],
+)
+def test_pixel_size_from_a_microscopes_tags(tmp_path, tags):
+    tifffile.imwrite(tmp_path / "a.tif", GREY, **tags)
+    with listed(tmp_path / "a.tif") as (file,):
+        assert decode(file)[0].pixel_size == pytest.approx(0.0125)
+
+
+@pytest.mark.parametrize("axes", ["ZCYX", "CZYX"])
+def test_ome_channels_are_joined_slice_by_slice(tmp_path, axes):
+    slices = np.array([photo(n).transpose(2, 0, 1)[:2] for n in range(5)])
+    stack = slices if axes == "ZCYX" else slices.swapaxes(0, 1)
+    tifffile.imwrite(tmp_path / "a.tif", stack, ome=True, metadata={"axes": axes})
+    with listed(tmp_path / "a.tif") as (file,):
+        pages = np.array([page.pixels for page in decode(file)])
+    np.testing.assert_array_equal(pages[..., :2], slices.transpose(0, 2, 3, 1))
