@@ -86,7 +86,7 @@ def compare(source: str) -> None:
     torch.optim.AdamW([torch.zeros(1)]).step()
     rate = max((3e-3, 1e-2, 3e-2), key=lambda rate: plain(data, rate, SEEDS[0])[0])
     goal, slow = over_seeds(f"plain, {PLAIN_EPOCHS} epochs at {rate}", partial(plain, data, rate))
-    for epochs in (3, 4, 5, 6, 7, 8, 10, 12, 15):
+    for epochs in (3, 4, 5, 6, 7, 8, 9, 10, 12, 15):
         accuracy, fast = over_seeds(f"trainer, {epochs} epochs", partial(ours, data, epochs))
         if accuracy >= goal:
             print(f"  the trainer needs {fast / slow:.2f} of the plain loop's time")

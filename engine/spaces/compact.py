@@ -36,6 +36,7 @@ class Compact(Design):
                 layers.append(Block(channels, width))
                 channels = width
         head = nn.Linear(channels, len(info.classes))
+        nn.init.zeros_(head.weight)  # so that the first steps do not follow random answers
         return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), head)
 
     def summary(self, info: DataInfo) -> str:

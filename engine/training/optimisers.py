@@ -53,7 +53,8 @@ class Optimisers:
     @torch.no_grad()
     def step(self, loss: Tensor, share: float) -> None:
         """Update at the rate for this `share` of the training: a short rise, then a fall to 0."""
-        factor, count = min(0.1 + share / WARM_UP, 1 - share), len(self.kernels)
+        factor = min(0.1 + share / WARM_UP, 1, (1 - share) / (1 - self.recipe.hold))
+        count = len(self.kernels)
         gradients = torch.autograd.grad(loss, [*self.kernels, *self.rest])
         self._muon(gradients[:count], factor * self.recipe.rate)
         self._adamw(gradients[count:], factor * self.recipe.head_rate)

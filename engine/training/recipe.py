@@ -22,6 +22,8 @@ class Recipe(BaseModel):
     head_rate: float = 0.02
     """AdamW's, on all else."""
     decay: float = 0.1
+    hold: float = 0.0
+    """The share of the training before the rates begin to fall."""
 
 
 def recipe_for(info: DataInfo, flips: Flips, metric: str) -> Recipe:
@@ -29,7 +31,8 @@ def recipe_for(info: DataInfo, flips: Flips, metric: str) -> Recipe:
         return Recipe(batch=16, flips=flips)
     # A small set gains more from many steps than from steady ones.
     batch = min(128, max(32, info.splits["train"] // 128 * 8))
-    return Recipe(batch=batch, flips=flips, balance=metric in ("balanced_accuracy", "f1", "iou"))
+    balance = metric in ("balanced_accuracy", "f1", "iou")
+    return Recipe(batch=batch, flips=flips, balance=balance, hold=0.4)
 
 
 class Length(BaseModel):
