@@ -29,6 +29,7 @@ FOLDER, FILE_NAME = "folder", "file name"
 _LABEL_TITLES = vocabulary("label labels class classes classname classlabel")
 _LABEL_WORDS = _LABEL_TITLES | vocabulary("diagnosis dx category grade target finding pathology")
 _SOURCE_WORDS = vocabulary("scanner site hospital centre center device source instrument batch")
+_CONTAINERS = GROUP_WORDS - {"group"} | IMAGE_WORDS | {"part", "batch"}
 _MOST_CLASSES = 1000
 
 
@@ -43,9 +44,18 @@ def folder_columns(paths: list[tuple[str, ...]]) -> Columns:
         for depth in range(max(map(len, paths)))
     ]
     levels = [cells for cells in levels if len(set(cells) - {""}) > 1]
-    return {
+    columns = {
         FOLDER if len(levels) == 1 else f"{FOLDER} {n}": cells for n, cells in enumerate(levels, 1)
     }
+    # Folders such as `study1_positive` are no classes, but their other words may be.
+    for name in [name for name, cells in columns.items() if _are_numbered(cells)]:
+        words = [
+            " ".join(word for word in tokens(cell) if word.isalpha() and word not in _CONTAINERS)
+            for cell in columns[name]
+        ]
+        if all(len(word) > 1 for word in words) and _could_be_label(words):
+            columns[f"{name} words"] = words
+    return columns
 
 
 def name_columns(stems: list[str]) -> Columns:
@@ -226,12 +236,15 @@ def _are_containers(name: str, cells: list[str]) -> bool:
     """Folders that are plainly no classes: `patient 7`, `images_part_2`, the odd subfolder."""
     if not name.startswith(FOLDER):
         return False
-    plain = GROUP_WORDS - {"group"} | IMAGE_WORDS | {"part", "batch"}
-    numbered = all(
-        plain.intersection(tokens(cell)) and any(map(str.isdigit, cell))
-        for cell in set(cells) - {""}
+    odd = name not in (FOLDER, f"{FOLDER} 1") and cells.count("") > len(cells) / 2
+    return odd or _are_numbered(cells)
+
+
+def _are_numbered(folders: list[str]) -> bool:
+    return all(
+        _CONTAINERS.intersection(tokens(folder)) and any(map(str.isdigit, folder))
+        for folder in set(folders) - {""}
     )
-    return numbered or (name not in (FOLDER, f"{FOLDER} 1") and cells.count("") > len(cells) / 2)
 
 
 def _same_division(one: list[str], other: list[str]) -> bool:

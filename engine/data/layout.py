@@ -21,6 +21,7 @@ from paretoscope.engine.data.words import vocabulary
 from paretoscope.engine.errors import UserError
 
 _FOREIGN_TYPES = vocabulary("heic heif avif psd czi nd2 lif dm3 dm4 svs ndpi nii nrrd mha xls ods")
+_MOST_LISTS = 20
 
 
 def read_layout(
@@ -48,12 +49,17 @@ def read_layout(
             "PNG, JPEG, TIFF, BMP, GIF, WebP and DICOM files, in a folder or one zip."
         )
 
+    columns = known.folder_columns([folders.of(image).names for image in images])
     joined = join_tables(given_tables or list(filter(_is_table, files)), images)
+    if not (given_tables or joined.cells or columns or masks or outlines.drawings):
+        # Text files are mostly notes, so they are tried only where nothing else gives labels.
+        texts = [file for file in files if file.type == "txt"]
+        if len(texts) <= _MOST_LISTS and (listed := join_tables(texts, images)).cells:
+            joined = listed
     if given_tables and not joined.cells:
         raise UserError(" ".join(joined.unused))
     items = [Item(image.name, image, split=folders.of(image).split) for image in images]
     titles = dict.fromkeys(title for cells in joined.cells.values() for title in cells)
-    columns = known.folder_columns([folders.of(image).names for image in images])
     columns |= {t: [joined.cells.get(item.name, {}).get(t, "") for item in items] for t in titles}
     known.take_splits(items, columns, options)
     collection = Collection("classify", items, findings=joined.findings)

@@ -86,8 +86,12 @@ def _words(file: File) -> tuple[str, ...]:
 
 
 def _without_roles(files: list[File]) -> dict[str, Hashable]:
-    """Pairs `img_01` with `mask_1`."""
-    return {f.name: tuple(word for word in _words(f) if word not in _ROLE_WORDS) for f in files}
+    """Pairs `img_01` with `mask_1`, and the stack `train-volume` with `train-labels`."""
+    return {
+        file.name: tuple(word for word in _words(file) if word not in _ROLE_WORDS)
+        or tuple(SPLIT_WORDS[word] for word in _words(file) if word in SPLIT_WORDS)
+        for file in files
+    }
 
 
 def _varying_part(files: list[File]) -> dict[str, Hashable]:

@@ -51,6 +51,8 @@ def _delimited(name: str, text: str) -> Sheet:
         return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
 
     delimiter = max("\t;,|", key=regularity)
+    if name.lower().endswith(".txt") and regularity(" ")[0] > 2 * regularity(delimiter)[0]:
+        delimiter = " "
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     rows, line = [], 1
     for row in reader:

@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import tifffile
 from data.making import (
     assert_masks,
     class_folders,
@@ -430,3 +431,35 @@ def test_a_second_set_of_masks_is_seen_however_it_is_named(tmp_path, image, firs
         read(tmp_path)
     assert set(asked.value.choices) == choices | {"union", "each"}
     assert_masks(read(tmp_path, mask_suffix=max(choices)), truth)
+
+
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_a_text_list_gives_labels_and_a_note_does_not(tmp_path, gap):
+    labels = {f"pics/{n}.png": "ab"[n % 2] for n in range(12)}
+    photos(tmp_path, labels)
+    (tmp_path / "readme.txt").write_text("Taken in May, by two people.\nDo not share.")
+    (tmp_path / "list.txt").write_text("\n".join(map(gap.join, labels.items())))
+    assert labels_of(read(tmp_path)) == labels
+
+
+def test_the_class_may_be_a_word_in_a_numbered_folders_name(tmp_path):
+    kinds = ("negative", "positive")
+    labels = {
+        f"patient{n // 2}/study{n % 3}_{kinds[n // 2 % 2]}/image{n % 2}.png": kinds[n // 2 % 2]
+        for n in range(24)
+    }
+    assert labels_of(read(photos(tmp_path, labels))) == labels
+
+
+def test_a_stack_is_paired_with_its_stack_of_masks(tmp_path):
+    masks = np.stack([regions(n) for n in range(8)]).astype(np.uint8)
+    stacks = {
+        "train-volume": np.stack([photo(n, grey=True) for n in range(8)]),
+        "train-labels": masks * 255,
+        "test-volume": np.stack([photo(n, grey=True) for n in range(8, 16)]),
+    }
+    for name, pages in stacks.items():
+        tifffile.imwrite(tmp_path / f"{name}.tif", pages)
+    data = read(tmp_path)
+    assert np.array_equal([data.mask(i) for i in range(len(data))], masks)
+    assert "test-volume.tif" in said(data)
