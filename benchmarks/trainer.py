@@ -23,7 +23,7 @@ from paretoscope.engine.training.trainer import Slice, train
 from paretoscope.engine.training.views import viewed
 
 DESIGN = Compact(shrink=1, patch=2, widths=(16, 32, 48), depths=(1, 1, 1))
-SEEDS = (0, 1, 2)
+SEEDS = range(5)
 PLAIN_EPOCHS = 15
 BATCH = 128
 
@@ -40,7 +40,9 @@ def plain(data: DataSet, rate: float, seed: int) -> Result:
     scaled = centred / torch.tensor(data.info.std)
     labels = torch.tensor(data.labels)
     training, validation = (torch.tensor(data.indices(split)) for split in ("train", "val"))
-    network = nn.Sequential(*list(DESIGN.build(data.info).children())[1:])  # scaled already
+    # The pixels are scaled already, and the head starts as PyTorch's do, not at zero.
+    _, *body, _ = DESIGN.build(data.info).children()
+    network = nn.Sequential(*body, nn.Linear(DESIGN.widths[-1], len(data.info.classes)))
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05)
     steps = PLAIN_EPOCHS * (len(training) // BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps)
@@ -86,7 +88,7 @@ def compare(source: str) -> None:
     torch.optim.AdamW([torch.zeros(1)]).step()
     rate = max((3e-3, 1e-2, 3e-2), key=lambda rate: plain(data, rate, SEEDS[0])[0])
     goal, slow = over_seeds(f"plain, {PLAIN_EPOCHS} epochs at {rate}", partial(plain, data, rate))
-    for epochs in (3, 4, 5, 6, 7, 8, 9, 10, 12, 15):
+    for epochs in (5, 6, 7, 8, 9, 10, 12, 15):
         accuracy, fast = over_seeds(f"trainer, {epochs} epochs", partial(ours, data, epochs))
         if accuracy >= goal:
             print(f"  the trainer needs {fast / slow:.2f} of the plain loop's time")
