@@ -76,8 +76,8 @@ def test_a_dying_worker_costs_one_trial_and_stop_keeps_the_models():
     until(lambda: read_run(run_id).models)
 
     def a_kill_has_cost_a_trial():  # one that hits an idle worker costs nothing
-        count = len(read_run(run_id).trials)
         workers_of(run_id)[0].kill()
+        count = len(read_run(run_id).trials)
         until(lambda: len(read_run(run_id).trials) > count)
         return read_run(run_id).failures
 
