@@ -102,7 +102,7 @@ def test_from_images_to_a_live_front_to_a_test_score(page):
     assert read_run(1).row.status == "running"
 
     for button, status in (("Pause", "paused"), ("Resume", "running"), ("Stop", "stopped")):
-        press(page, button)
+        press(page.get_by_test_id("stMain"), button)  # a busy Streamlit shows a Stop of its own
         if button == "Stop":
             press(page, "Stop it")
         expect(page.get_by_role("heading", level=1)).to_contain_text(status)
