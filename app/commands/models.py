@@ -10,7 +10,7 @@ from typer import Argument, Option
 from paretoscope.app import terminal
 from paretoscope.app.commands.data import with_data_options
 from paretoscope.app.commands.options import BEGAN, Device, Limits, Minutes, ModelId, RunId
-from paretoscope.app.commands.showing import follow, show_models
+from paretoscope.app.commands.showing import follow, show_findings, show_models
 from paretoscope.app.terminal import JsonFlag
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.errors import UserError
@@ -91,8 +91,8 @@ def evaluate(
     with terminal.bars() as progress:
         other = None if data is None else import_like(data, found.info, options, progress)
         result = evaluating.evaluate(found, other, progress)
-    for finding in other.info.findings if other else ():
-        terminal.aside(f"{finding.level.capitalize()}: {finding.message}")
+    if other:
+        show_findings(other.info)
     if as_json:
         terminal.emit(asdict(result))
         return

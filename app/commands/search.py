@@ -8,7 +8,7 @@ from typer import Argument, Option
 from paretoscope.app import terminal
 from paretoscope.app.commands.data import with_data_options
 from paretoscope.app.commands.options import BEGAN, Detach, Device, Limits, Minutes, Workers
-from paretoscope.app.commands.showing import see_through
+from paretoscope.app.commands.showing import see_through, show_findings
 from paretoscope.app.terminal import JsonFlag
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.search.methods import METHODS
@@ -70,6 +70,5 @@ def search(
     ).checked()
     with terminal.bars() as progress:
         info = import_data(data, options, progress).info
-    for finding in info.findings:
-        terminal.aside(f"{finding.level.capitalize()}: {finding.message}")
+    show_findings(info)
     see_through(runs.start(info, settings, BEGAN), detach, as_json)

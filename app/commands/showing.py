@@ -1,4 +1,4 @@
-"""Following a run on the terminal, and printing runs and models."""
+"""Following a run on the terminal, and printing runs, models and findings."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -6,11 +6,17 @@ from typing import TYPE_CHECKING
 import typer
 
 from paretoscope.app import terminal
+from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.search.objectives import METRICS, in_words
 
 if TYPE_CHECKING:
     from paretoscope.engine.results.model import Model
     from paretoscope.engine.results.reading import RunView
+
+
+def show_findings(info: DataInfo) -> None:
+    for finding in info.findings:
+        terminal.aside(f"{finding.level.capitalize()}: {finding.message}")
 
 
 def follow(run_id: int) -> None:

@@ -1,17 +1,14 @@
 """What a data set holds, shown so that a misreading is seen before any training."""
 
-import html
-
-import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
-from numpy.typing import NDArray
 
+from paretoscope.app.figures.style import as_text
 from paretoscope.app.widgets.text import plain
 from paretoscope.engine.data import summary
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import DataInfo
-from paretoscope.engine.data.pictures import class_colour, gallery
+from paretoscope.engine.data.pictures import Picture, class_colour, enlarged, gallery
 
 _TILE = {"classify": 96, "segment": 230}
 """The width at which an image is shown."""
@@ -38,13 +35,11 @@ def preview(data: DataSet) -> None:
 
 
 @st.cache_data(max_entries=8, show_spinner=False)
-def _gallery(id: str) -> list[tuple[NDArray[np.uint8], str]]:
+def _gallery(id: str) -> list[tuple[Picture, str]]:
     data = DataSet.open(id)
     tile = _TILE[data.info.task]
     shown = gallery(data, 15 if data.info.task == "classify" else 4)
-    # Whole-number enlargement keeps small images crisp, where a browser would blur them.
-    zooms = [max(1, tile // max(picture.shape[:2])) for picture, _ in shown]
-    return [(p.repeat(z, 0).repeat(z, 1), text) for (p, text), z in zip(shown, zooms, strict=True)]
+    return [(enlarged(picture, tile), caption) for picture, caption in shown]
 
 
 def _balance(info: DataInfo) -> go.Figure:
@@ -59,7 +54,7 @@ def _balance(info: DataInfo) -> go.Figure:
         textposition="outside",
         cliponaxis=False,
     )
-    names = [html.escape(name, quote=False) for name in info.classes]
+    names = [as_text(name) for name in info.classes]
     return go.Figure(bars).update_layout(
         title={"text": "Share of the area" if segmenting else "Images a class", "font_size": 14},
         height=60 + 30 * len(rows),

@@ -5,9 +5,9 @@ import streamlit as st
 from paretoscope.app.figures.confusion import confusion_matrix
 from paretoscope.app.widgets.chart import chart
 from paretoscope.app.widgets.text import friendly_errors, plain, progress_bar, table
-from paretoscope.engine.data.pictures import class_colour
+from paretoscope.engine.data.pictures import Picture, class_colour, enlarged
 from paretoscope.engine.results.evaluating import Evaluation, evaluate
-from paretoscope.engine.results.inspecting import Inspector, Picture, enlarged
+from paretoscope.engine.results.inspecting import Inspector
 from paretoscope.engine.results.reading import read_model
 from paretoscope.engine.search.objectives import METRICS
 

@@ -36,6 +36,12 @@ def overlay(rgb: Picture, mask: Picture, opacity: float = 0.45) -> Picture:
     return out
 
 
+def enlarged(picture: Picture, side: int) -> Picture:
+    """By a whole number, up to `side`. That keeps small images crisp, which a browser blurs."""
+    factor = max(1, side // max(picture.shape[:2]))
+    return picture.repeat(factor, axis=0).repeat(factor, axis=1)
+
+
 def gallery(data: DataSet, count: int = 12) -> list[tuple[Picture, str]]:
     """Small training images with their captions: `count`, or more if needed to show each class."""
     return [_shown(data, i) for i in _varied(data, count)]

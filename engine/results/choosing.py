@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.results.fronts import front_of, points, within
+from paretoscope.engine.results.fronts import front_of, unit_points, within
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import RunView
 from paretoscope.engine.search.objectives import OBJECTIVES, excess, in_words
@@ -40,9 +40,7 @@ def pick(
         cost = next((name for name in objectives if OBJECTIVES[name].is_cost), "flops")
         model, why = min(front, key=lambda each: each.objectives[cost]), f"is the cheapest {among}"
     else:
-        values = points(front, objectives)
-        spread = np.ptp(values, axis=0)
-        distances = (values - values.min(axis=0)) / np.where(spread > 0, spread, 1)
+        distances = unit_points(front, objectives)
         factors = _factors(run, weights)
         model = front[np.linalg.norm(distances * factors, axis=1).argmin()]
         why = f"is the best balance {among}" + (

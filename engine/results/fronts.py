@@ -17,6 +17,13 @@ def points(models: Sequence[Model], objectives: Sequence[str]) -> NDArray[np.flo
     return np.array(rows).reshape(len(models), len(objectives))
 
 
+def unit_points(models: Sequence[Model], objectives: Sequence[str]) -> NDArray[np.float64]:
+    """`points`, with each objective from 0 at the models' best to 1 at their worst."""
+    values = points(models, objectives)
+    spread = np.ptp(values, axis=0)
+    return np.asarray((values - values.min(axis=0)) / np.where(spread > 0, spread, 1))
+
+
 def within(models: Sequence[Model], limits: Mapping[str, float]) -> list[Model]:
     return [model for model in models if not excess(model.objectives, limits)]
 
@@ -42,9 +49,7 @@ def hypervolume_curve(models: Sequence[Model], settings: Settings) -> list[tuple
     models = sorted(within(models, settings.limits), key=lambda model: model.finished)
     if not models:
         return []
-    values = points(models, settings.objectives)
-    spread = np.ptp(values, axis=0)
-    values = (values - values.min(axis=0)) / np.where(spread > 0, spread, 1) / 1.1
+    values = unit_points(models, settings.objectives) / 1.1
     curve, front = [], values[:0]
     for model, point in zip(models, values, strict=True):
         if not (front <= point).all(axis=1).any():

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from PIL import Image
 from torch import Tensor, nn
 
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import UNLABELLED
-from paretoscope.engine.data.pictures import overlay
+from paretoscope.engine.data.pictures import Picture, overlay
 from paretoscope.engine.data.scaling import for_screen
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.networks import network_of
@@ -18,8 +17,6 @@ from paretoscope.engine.spaces.layers import Block
 from paretoscope.engine.training import inference, metrics
 from paretoscope.engine.training.devices import shared
 from paretoscope.engine.training.tasks import TASKS
-
-Picture = NDArray[np.uint8]
 
 MISSED = (0, 114, 255)
 FALSELY_MARKED = (235, 40, 30)
@@ -142,9 +139,3 @@ class Inspector:
 def _middle(image: NDArray[Any], side: int) -> NDArray[Any]:
     top, left = (max(0, (length - side) // 2) for length in image.shape[:2])
     return image[top : top + side, left : left + side]
-
-
-def enlarged(picture: Picture, side: int) -> Image.Image:
-    """With small pictures' pixels as squares, which a browser would blur."""
-    factor = max(1, side // max(picture.shape[:2]))
-    return Image.fromarray(picture.repeat(factor, axis=0).repeat(factor, axis=1))
