@@ -166,7 +166,7 @@ class Planner:
     def _tell(self, job: Job) -> list[Closed]:
         plan = self.plan
         plan.jobs.remove(job)
-        self.strategy.tell(job.member)
+        self.strategy.tell(0, job.member)
         if job.member:
             plan.front = undominated([*plan.front, job.member])
             plan.contenders = self._contenders([*plan.contenders, job.member])

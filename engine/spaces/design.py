@@ -1,15 +1,17 @@
 """What a design and a space are."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
-from typing import Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict
-from torch import nn
+from torch import Tensor, nn
 
 from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.spaces.layers import Block
 from paretoscope.engine.strategies.protocol import Genome
+from paretoscope.engine.training.recipe import Recipe
 
 
 class Design(BaseModel):
@@ -18,6 +20,9 @@ class Design(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     family: str
+
+    is_model: ClassVar[bool] = True
+    """False for a network that is only a step on the way, such as an autoencoder."""
 
     @property
     def key(self) -> str:
@@ -42,6 +47,38 @@ class Design(BaseModel):
         """The design in a line."""
         raise NotImplementedError
 
+    def trained_by(self, recipe: Recipe) -> Recipe:
+        """The recipe, with whatever of it this design has genes for."""
+        return recipe
+
+    def inherited(self, weights: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
+        """A parent's weights under this network's names. Those of another shape are ignored."""
+        return weights
+
+    def smallest_model(self) -> "Design":
+        """What limits on costs are held against: the cheapest model that this design leads to."""
+        return self
+
+    def measures(self, metrics: Mapping[str, float], info: DataInfo) -> dict[str, float]:
+        """Further figures that follow from the validation scores, such as a fitness."""
+        return {}
+
+    def shown_layers(self, network: nn.Module) -> list[tuple[str, nn.Module]]:
+        """The layers whose feature maps are worth a look, first to last, each with a name or ''."""
+        return [("", layer) for layer in network.modules() if isinstance(layer, Block)]
+
+
+class Choices(NamedTuple):
+    """What a run's settings say about its space."""
+
+    side: int | None = None
+    """Where resolution is no gene: images are shrunk until the longer side is at most this."""
+    skips: bool = False
+    """Whether layer lists may have skip connections."""
+
+    def shrink(self, info: DataInfo) -> int:
+        return -(-max(info.size) // self.side) if self.side else 1
+
 
 class Space(Protocol):
     """The designs of one family that suit one data set."""
@@ -49,7 +86,7 @@ class Space(Protocol):
     def design(self, genome: Genome) -> Design: ...
 
     def rungs(self) -> Iterable[Genome]:
-        """Well-proportioned genomes, from the very cheapest to the dearest."""
+        """The very cheapest genome; then any well-proportioned ones to start from, by cost."""
 
     def sample(self, rng: Generator) -> Genome: ...
 

@@ -19,7 +19,7 @@ class Listed(Strategy):
         self.asked += 1
         return self.proposals[self.asked - 1]
 
-    def tell(self, member: Member | None) -> None:
+    def tell(self, ticket: int, member: Member | None) -> None:
         if member:
             self.population.append(member)
 

@@ -26,7 +26,7 @@ class Nsga2(RandomSearch):
             genome = None
         return genome or super().draw(problem, rng)
 
-    def tell(self, member: Member | None) -> None:
+    def tell(self, ticket: int, member: Member | None) -> None:
         self.told += 1
         if member:
             self.children.append(member)

@@ -10,16 +10,25 @@ Genome = tuple[float, ...]
 
 
 class Problem(Protocol):
-    """Makes genomes. A strategy never looks inside one."""
+    """Makes genomes. A strategy that runs on every space never looks inside one."""
+
+    @property
+    def space(self) -> object:
+        """For a strategy that stays with its own space, and needs more of it than this."""
 
     def sample(self, rng: Generator) -> Genome: ...
 
-    def cross(self, first: Genome, second: Genome, rng: Generator) -> Genome: ...
+    def cross(self, first: Genome, second: Genome, rng: Generator) -> Genome:
+        """With the parents swapped and an equal generator, it gives this child's sibling."""
 
     def mutate(self, genome: Genome, rng: Generator) -> Genome: ...
 
     def ladder(self, count: int) -> Sequence[Genome]:
         """Up to `count` good genomes to start from, cheapest first."""
+
+    def fits(self, genome: Genome) -> bool:
+        """Whether the genome is within the limits. One that was tried before is not trained
+        again: the strategy is told its earlier result."""
 
     def admits(self, genome: Genome) -> bool:
         """Whether the genome is worth training: within the limits, and not tried before."""
@@ -52,7 +61,7 @@ class Strategy(BaseModel):
 
     seed: int = 0
     size: int
-    """Trials a generation."""
+    """Of the population."""
     asked: int = 0
     population: list[Member] = []
 
@@ -60,6 +69,15 @@ class Strategy(BaseModel):
         """The next piece of work, or None if there is none until more has been told."""
         raise NotImplementedError
 
-    def tell(self, member: Member | None) -> None:
-        """Take one result; None stands for a trial that failed."""
+    def tell(self, ticket: int, member: Member | None) -> None:
+        """Take the result of the proposal that was made when `asked` was `ticket`. Results may
+        come in any order. None stands for a trial that failed."""
         raise NotImplementedError
+
+    def trials_in(self, generation: int) -> int:
+        """The same for every generation after the first."""
+        return self.size
+
+    def notes(self) -> dict[str, float]:
+        """Figures to be stored with the generation that was completed last."""
+        return {}

@@ -29,6 +29,6 @@ class RandomSearch(Strategy):
     def draw(self, problem: Problem, rng: Generator) -> Genome | None:
         return first_admitted(problem, lambda: problem.sample(rng))
 
-    def tell(self, member: Member | None) -> None:
+    def tell(self, ticket: int, member: Member | None) -> None:
         if member:
             self.population = undominated([*self.population, member])
