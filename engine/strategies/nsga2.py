@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from paretoscope.engine.strategies.protocol import Genome, Member, Problem
+from paretoscope.engine.strategies.protocol import Genome, Member, Problem, Proposal
 from paretoscope.engine.strategies.random_search import RandomSearch, first_admitted
 from paretoscope.engine.strategies.selection import ranked
 
@@ -13,8 +13,15 @@ class Nsga2(RandomSearch):
     """Its population is kept best first. A child that is asked for before the last generation
     has been told in full takes its parents from the generation before."""
 
+    waits: bool = False
+    """Whether to propose nothing of a generation until the one before has been told in full."""
     children: list[Member] = []
     told: int = 0
+
+    def ask(self, problem: Problem) -> Proposal | None:
+        if self.waits and self.asked // self.size > self.told // self.size:
+            return None
+        return super().ask(problem)
 
     def draw(self, problem: Problem, rng: Generator) -> Genome | None:
         parents = self.population or ranked(self.children)
@@ -28,10 +35,16 @@ class Nsga2(RandomSearch):
 
     def tell(self, ticket: int, member: Member | None) -> None:
         self.told += 1
-        if member:
+        if member and self.waits and self.told <= self.size:
+            # A deadline may cut the first generation short.
+            self.population = ranked([*self.population, member])
+        elif member:
             self.children.append(member)
         if self.told % self.size == 0:
-            self.population = ranked(self.population + self.children)[: self.size]
+            everyone = self.population + self.children
+            if self.waits:  # ties must not go by the order of telling
+                everyone.sort(key=lambda each: each.number)
+            self.population = ranked(everyone)[: self.size]
             self.children = []
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import moocore
 import numpy as np
-from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
 
 from paretoscope.engine.strategies.protocol import Member
 
@@ -13,6 +12,8 @@ def ranked(members: Sequence[Member]) -> list[Member]:
     """Best first, in NSGA-II's crowded order. Ties go to the earlier member."""
     if not members:
         return []
+    from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
+
     points = np.array([member.objectives for member in members])
     ranks = moocore.pareto_rank(points)
     crowding = np.empty(len(members))
