@@ -7,7 +7,7 @@ from typing import Literal
 from torch import nn
 
 from paretoscope.engine.data.info import DataInfo, counted
-from paretoscope.engine.spaces.design import Design
+from paretoscope.engine.spaces.design import NO_CHOICES, Choices, Design
 from paretoscope.engine.spaces.grid import GROWTHS, WIDTHS, Grid, widening
 from paretoscope.engine.spaces.layers import Block, Intake
 from paretoscope.engine.strategies.protocol import Genome
@@ -49,7 +49,7 @@ class Compact(Design):
 class CompactSpace(Grid):
     """Genes: shrink, patch, first width, growth, stages, and each stage's depth."""
 
-    def __init__(self, info: DataInfo) -> None:
+    def __init__(self, info: DataInfo, choices: Choices = NO_CHOICES) -> None:
         self.side = min(info.size)
         shrinks = [s for s in (1, 2, 3, 4, 6, 8, 12, 16, 32) if s == 1 or self.side >= 4 * s]
         depths = [(0, 1, 2)] + [(1, 2, 3)] * (STAGES - 1)

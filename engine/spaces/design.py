@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
-from typing import ClassVar, NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol, runtime_checkable
 
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict
@@ -80,16 +80,33 @@ class Choices(NamedTuple):
         return -(-max(info.size) // self.side) if self.side else 1
 
 
-class Space(Protocol):
+NO_CHOICES = Choices()
+
+
+class Designs(Protocol):
     """The designs of one family that suit one data set."""
 
     def design(self, genome: Genome) -> Design: ...
+
+
+@runtime_checkable
+class Space(Designs, Protocol):
+    """Designs that a strategy can search among."""
 
     def rungs(self) -> Iterable[Genome]:
         """The very cheapest genome; then any well-proportioned ones to start from, by cost."""
 
     def sample(self, rng: Generator) -> Genome: ...
 
-    def cross(self, first: Genome, second: Genome, rng: Generator) -> Genome: ...
+    def cross(self, first: Genome, second: Genome, rng: Generator) -> Genome:
+        """With the parents swapped and an equal generator, it gives this child's sibling."""
 
     def mutate(self, genome: Genome, rng: Generator) -> Genome: ...
+
+
+@runtime_checkable
+class Stackable(Protocol):
+    """A space whose finds are then built at several sizes."""
+
+    def variants(self, genome: Genome) -> list[Genome]:
+        """The genomes of the models that are made of this find."""

@@ -1,10 +1,16 @@
 """Layers that the families share."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from paretoscope.engine.data.info import DataInfo
+
+Activation = Callable[[], nn.Module]
+RELU: Activation = partial(nn.ReLU, inplace=True)
 
 
 class Intake(nn.Module):
@@ -31,11 +37,49 @@ class Intake(nn.Module):
 
 
 class Block(nn.Sequential):
-    """A convolution, batch normalisation and ReLU. Inspect shows each block's feature maps."""
+    """A convolution, batch normalisation and an activation. Inspect shows each block's maps."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> None:
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: int = 3,
+        stride: int = 1,
+        groups: int = 1,
+        activation: Activation = RELU,
+    ) -> None:
+        padding = (kernel - stride + 1) // 2
         super().__init__(
-            nn.Conv2d(inputs, outputs, kernel, stride, (kernel - stride + 1) // 2, bias=False),
+            nn.Conv2d(inputs, outputs, kernel, stride, padding, groups=groups, bias=False),
             nn.BatchNorm2d(outputs),
-            nn.ReLU(inplace=True),
+            activation(),
         )
+
+
+def pooled_head(channels: int, info: DataInfo) -> nn.Module:
+    """From maps to class logits, by each map's mean."""
+    output = nn.Linear(channels, len(info.classes))
+    return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten(), output)
+
+
+def shrunk(info: DataInfo, shrink: int) -> tuple[int, int]:
+    """The height and width that `Intake` gives. Poolings and strides round up as it does."""
+    height, width = info.size
+    return -(-height // shrink), -(-width // shrink)
+
+
+def padded(pixels: Tensor, stride: int) -> Tensor:
+    """With the last row and column repeated until both sides are multiples of the stride."""
+    height, width = pixels.shape[2:]
+    if height % stride or width % stride:
+        return functional.pad(pixels, (0, -width % stride, 0, -height % stride), mode="replicate")
+    return pixels
+
+
+def enlarged(logits: Tensor, shrink: int, pixels: Tensor) -> Tensor:
+    """Logits for these pixels, from those for a padded and shrunken copy."""
+    # With so few channels, one plane after another is the faster layout.
+    logits = logits.contiguous()
+    if shrink > 1:
+        logits = functional.interpolate(logits, scale_factor=shrink, mode="bilinear")
+    return logits[:, :, : pixels.shape[2], : pixels.shape[3]]

@@ -4,20 +4,39 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from paretoscope.engine.data.info import DataInfo, Task
+from paretoscope.engine.spaces.adamo import Adamo, AdamoSpace
+from paretoscope.engine.spaces.autoencoder import Autoencoder, AutoencoderSpace
+from paretoscope.engine.spaces.baselines import Baseline, BaselineSpace
+from paretoscope.engine.spaces.cell import Cells, CellSpace
+from paretoscope.engine.spaces.channel_groups import ChannelGroups, ChannelGroupsSpace
 from paretoscope.engine.spaces.compact import Compact, CompactSpace
-from paretoscope.engine.spaces.design import Design, Space
+from paretoscope.engine.spaces.design import Choices, Design, Designs
+from paretoscope.engine.spaces.layer_list import LayerList
+from paretoscope.engine.spaces.layer_list_space import LayerListSpace
+from paretoscope.engine.spaces.stacked import Stacked, StackedSpace
+from paretoscope.engine.spaces.supernet import Supernet, SupernetSpace
 from paretoscope.engine.spaces.unet import UNet, UNetSpace
 
 
 class Family(NamedTuple):
-    task: Task
+    task: Task | None
+    """None where it differs from design to design."""
     design: type[Design]
-    space: Callable[[DataInfo], Space]
+    space: Callable[[DataInfo, Choices], Designs]
+    """Gives a `Space` where strategies can search the family."""
 
 
 FAMILIES = {
     "compact": Family("classify", Compact, CompactSpace),
     "unet": Family("segment", UNet, UNetSpace),
+    "adamo": Family("segment", Adamo, AdamoSpace),
+    "channel-groups": Family("classify", ChannelGroups, ChannelGroupsSpace),
+    "single-path": Family("classify", Cells, CellSpace),
+    "supernet": Family("classify", Supernet, SupernetSpace),
+    "ga-cnn": Family("classify", LayerList, LayerListSpace),
+    "autoencoder": Family("classify", Autoencoder, AutoencoderSpace),
+    "tvcae": Family("classify", Stacked, StackedSpace),
+    "baseline": Family(None, Baseline, BaselineSpace),
 }
 
 

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from paretoscope.engine.data.info import DataInfo
-from paretoscope.engine.spaces.design import Design
+from paretoscope.engine.spaces.design import NO_CHOICES, Choices, Design
 from paretoscope.engine.spaces.grid import GROWTHS, WIDTHS, Grid, widening
-from paretoscope.engine.spaces.layers import Block, Intake
+from paretoscope.engine.spaces.layers import Block, Intake, enlarged, padded
 from paretoscope.engine.strategies.protocol import Genome
 
 
@@ -60,28 +60,20 @@ class _Network(nn.Module):
         self.head = nn.Conv2d(design.widths[0], len(info.classes), 1)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        height, width = pixels.shape[2:]
-        if height % self.stride or width % self.stride:
-            padding = (0, -width % self.stride, 0, -height % self.stride)
-            pixels = functional.pad(pixels, padding, mode="replicate")
-        maps = self.intake(pixels)
+        maps = self.intake(padded(pixels, self.stride))
         skips = []
         for level in self.down:
             maps = level(maps)
             skips.append(maps)
         for narrow, up, skip in zip(self.narrow, self.up, reversed(skips[:-1]), strict=True):
             maps = up(skip + functional.interpolate(narrow(maps), scale_factor=2.0))
-        # With so few channels, one plane after another is the faster layout.
-        logits: Tensor = self.head(maps).contiguous()
-        if self.shrink > 1:
-            logits = functional.interpolate(logits, scale_factor=self.shrink, mode="bilinear")
-        return logits[:, :, :height, :width]
+        return enlarged(self.head(maps), self.shrink, pixels)
 
 
 class UNetSpace(Grid):
     """Genes: shrink, first width, growth, levels and depth."""
 
-    def __init__(self, info: DataInfo) -> None:
+    def __init__(self, info: DataInfo, choices: Choices = NO_CHOICES) -> None:
         self.side = min(info.size)
         shrinks = [s for s in (1, 2, 3, 4, 6, 8) if s == 1 or self.side >= 8 * s]
         super().__init__(shrinks, WIDTHS[:-1], GROWTHS, range(1, 6), (1, 2, 3))

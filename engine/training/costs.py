@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.spaces.design import Design
 
+_Weighted = nn.Conv2d | nn.ConvTranspose2d | nn.Linear
+
 
 class Costs(NamedTuple):
     flops: int
@@ -26,12 +28,13 @@ def costs(design: Design, info: DataInfo) -> Costs:
     network = design.build(info).eval()
     flops = 0
 
-    def count(layer: nn.Conv2d | nn.Linear, _: object, output: Tensor) -> None:
+    def count(layer: _Weighted, inputs: tuple[Tensor], output: Tensor) -> None:
         nonlocal flops
-        flops += 2 * layer.weight.numel() * output.shape[2:].numel()
+        places = inputs[0] if isinstance(layer, nn.ConvTranspose2d) else output
+        flops += 2 * layer.weight.numel() * places.shape[2:].numel()
 
     for layer in network.modules():
-        if isinstance(layer, nn.Conv2d | nn.Linear):
+        if isinstance(layer, _Weighted):
             layer.register_forward_hook(count)
     network(torch.empty(0, info.channels, *info.size))
     return Costs(flops, sum(parameter.numel() for parameter in network.parameters()))
