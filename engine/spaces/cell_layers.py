@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.spaces.depthwise import Depthwise
 from paretoscope.engine.spaces.layers import Block, Intake, pooled_head
 
 FIRST_WIDTH = 16
@@ -17,8 +18,7 @@ class Separable(nn.Module):
 
     def __init__(self, width: int, kernel: int, dilation: int, affine: bool) -> None:
         super().__init__()
-        padding = dilation * (kernel // 2)
-        self.depthwise = nn.Conv2d(width, width, kernel, 1, padding, dilation, width, bias=False)
+        self.depthwise = Depthwise(width, kernel, dilation)
         self.pointwise = nn.Conv2d(width, width, 1, bias=False)
         self.norm = nn.BatchNorm2d(width, affine=affine)
 

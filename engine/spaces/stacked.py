@@ -48,13 +48,10 @@ class Stacked(Design):
             for name, tensor in weights.items():
                 if name.startswith(donor):
                     result[own + name.removeprefix(donor)] = tensor
-        return {name: each for name, each in result.items() if not name.startswith(_AUTOENCODER)}
+        return result
 
     def shown_layers(self, network: nn.Module) -> list[tuple[str, nn.Module]]:
         return [("", layer) for layer in network.modules() if isinstance(layer, CodingBlock)]
-
-
-_AUTOENCODER = ("encoder.", "decoder.")
 
 
 class StackedNetwork(nn.Module):

@@ -69,9 +69,10 @@ class SearchNetwork(CellStack):
 
     def forward(self, pixels: Tensor, *rest: Any) -> Tensor:
         # The last term keeps alpha in the graph even when every edge is on "nothing".
-        return super().forward(pixels, self._paths()) + 0 * self.alpha.sum()
+        return super().forward(pixels, self.paths()) + 0 * self.alpha.sum()
 
-    def _paths(self) -> Paths:
+    def paths(self) -> Paths:
+        """What the next pass computes, in every cell."""
         chances = self.alpha.softmax(1)
         if self.design.all_paths:
             return [list(enumerate(row[:NOTHING])) for row in chances]

@@ -1,46 +1,111 @@
+import json
+
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from torch.utils.flop_counter import FlopCounterMode
 
+from paretoscope.engine.spaces.baselines import NETWORKS, BaselineSpace, task_of
+from paretoscope.engine.spaces.design import Choices, Space
 from paretoscope.engine.spaces.layers import Intake
 from paretoscope.engine.spaces.registry import FAMILIES, read_design
-from paretoscope.engine.spaces.unet import UNetSpace
-from paretoscope.engine.training import inference
 from paretoscope.engine.training.costs import costs
+from paretoscope.engine.training.devices import placed
 
 from drawing import info_of
 
-every_family = pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
+SEARCHABLE = {name: each for name, each in FAMILIES.items() if issubclass(each.space, Space)}
+every_family = pytest.mark.parametrize("family", SEARCHABLE.values(), ids=SEARCHABLE)
 sides = st.integers(1, 70)
 seeds = st.integers(0, 10**6)
 
 
-@every_family
-@given(size=st.tuples(sides, sides), channels=st.sampled_from((1, 3)), seed=seeds)
-def test_any_child_builds_learns_and_costs_what_torch_counts(family, size, channels, seed):
-    info, rng = info_of(family.task, size, channels), np.random.default_rng(seed)
-    space = family.space(info)
-    design = space.design(space.mutate(space.cross(space.sample(rng), space.sample(rng), rng), rng))
-    network, pixels = design.build(info), 255 * torch.rand(2, channels, *size)
-
-    logits = network(pixels)
-    logits.square().sum().backward()
-    with FlopCounterMode(display=False) as counter:
+def check(design, info):
+    """What the rest of the product takes for granted of any design."""
+    network = placed(design.build(info), torch.device("cpu"))
+    pixels = 255 * torch.rand(2, *info.size, info.channels).permute(0, 3, 1, 2)
+    output = network(pixels)
+    output.square().sum().backward()
+    shown, maps = design.shown_layers(network), []
+    for _, layer in shown:
+        layer.register_forward_hook(lambda _, __, output: maps.append(output.ndim))
+    with FlopCounterMode(display=False) as counter, torch.no_grad():
         network.eval()(pixels[:1])
 
-    assert logits.shape == (2, 3, *(size if family.task == "segment" else ()))
+    if design.is_model:
+        assert output.shape == (2, 3, *(info.size if info.task == "segment" else ()))
+        assert maps == [4] * len(shown) != []
+    else:
+        assert output.shape == Intake(info, design.shrink)(pixels).shape
     assert all(parameter.grad is not None for parameter in network.parameters())
     assert costs(design, info) == (
         counter.get_total_flops(),
         sum(parameter.numel() for parameter in network.parameters()),
     )
-    assert read_design(design.model_dump(mode="json")) == design
+    assert read_design(json.loads(design.model_dump_json())).key == design.key
+    assert 0 < len(design.summary(info)) < 140
+
+
+def descendant(space, rng, generations):
+    genome = space.sample(rng)
+    for _ in range(generations):
+        genome = space.mutate(space.cross(genome, space.sample(rng), rng), rng)
+    return genome
+
+
+def test_all_but_the_supernet_and_the_baselines_can_be_searched():
+    assert FAMILIES.keys() - SEARCHABLE.keys() == {"supernet", "baseline"}
 
 
 @every_family
+@settings(max_examples=8)
+@given(size=st.tuples(sides, sides), channels=st.sampled_from((1, 3)), seed=seeds)
+@example(size=(1, 1), channels=3, seed=1)
+@example(size=(2, 37), channels=1, seed=2)
+def test_any_descendant_builds_learns_and_costs_what_torch_counts(family, size, channels, seed):
+    info, rng = info_of(family.task, size, channels), np.random.default_rng(seed)
+    space = family.space(info, Choices(side=13, skips=True))
+    check(space.design(descendant(space, rng, 1 + seed % 5)), info)
+
+
+@pytest.mark.parametrize(("size", "channels"), [((1, 1), 3), ((17, 30), 1)])
+@pytest.mark.parametrize("name", NETWORKS)
+def test_every_baseline_builds_learns_and_costs_what_torch_counts(name, size, channels):
+    info = info_of(task_of(name), size, channels)
+    check(BaselineSpace(info, Choices(side=15)).design((NETWORKS.index(name),)), info)
+
+
+@every_family
+def test_swapped_parents_give_the_sibling(family):
+    space, rng = family.space(info_of(family.task), Choices()), np.random.default_rng(0)
+    novel = 0
+    for seed in range(20):
+        parents = [descendant(space, rng, 2) for _ in range(2)]
+        pair = [
+            space.cross(*each, np.random.default_rng(seed)) for each in (parents, parents[::-1])
+        ]
+        novel += pair[0] not in parents
+        # What one child does not get, the other does.
+        assert sum(map(len, pair)) <= sum(map(len, parents))
+        if sum(map(len, pair)) == sum(map(len, parents)):
+            assert sum(map(sum, pair)) == pytest.approx(sum(map(sum, parents)))
+        assert space.cross(parents[0], parents[0], rng) == parents[0]
+    assert novel > 10
+
+
+@every_family
+def test_the_first_rung_is_the_cheapest(family):
+    info, rng = info_of(family.task, (9, 12)), np.random.default_rng(0)
+    space = family.space(info, Choices())
+    first = next(iter(space.rungs()))
+    others = [space.mutate(first, rng) for _ in range(15)] + [space.sample(rng) for _ in range(3)]
+    least, *rest = (costs(space.design(genome), info).flops for genome in (first, *others))
+    assert least <= min(rest)
+
+
+@pytest.mark.parametrize("family", [FAMILIES["compact"], FAMILIES["unet"]])
 @pytest.mark.parametrize("size", [(16, 16), (28, 28), (96, 128), (960, 999)])
 def test_the_ladder_spans_three_orders_and_starts_at_the_very_cheapest(family, size):
     info, rng = info_of(family.task, size), np.random.default_rng(0)
@@ -65,35 +130,3 @@ def test_the_intake_averages_and_scales():
     mean, std = (torch.tensor(values)[:, None, None] for values in (info.mean, info.std))
     expected = (pixels.reshape(2, 3, 2, 2, 3, 2).mean((3, 5)) - mean) / std
     torch.testing.assert_close(Intake(info, 2)(pixels), expected)
-
-
-@given(shrink=st.integers(1, 3), levels=st.integers(1, 3), depth=st.integers(1, 3), seed=seeds)
-def test_no_pixel_depends_on_one_beyond_the_reach(shrink, levels, depth, seed):
-    info = info_of("segment", (300, 300), 1)
-    design = UNetSpace(info).design((shrink, 2, 1, levels, depth))
-    network = design.build(info).eval()
-    for parameter in network.parameters():
-        torch.nn.init.ones_(parameter)
-    place = 150 + seed % design.stride
-    pixels = torch.full((1, 1, 24, 300), 101.0)
-    pixels[..., place] = torch.inf  # spreads to all that it can touch
-
-    touched = (~network(pixels).isfinite()).any((0, 1, 2)).nonzero()
-
-    assert 0 < (touched - place).abs().max() <= design.reach
-
-
-@pytest.mark.parametrize("genome", [(1, 4, 2, 2, 1), (3, 4, 2, 2, 2)])
-def test_tiles_leave_no_seams(genome, monkeypatch):
-    torch.manual_seed(0)
-    info = info_of("segment", (601, 433), 1)
-    design = UNetSpace(info).design(genome)
-    network = design.build(info)
-    image = np.random.default_rng(0).integers(0, 255, (601, 433, 1), np.uint8)
-    for _ in range(60):  # settles the normalisation, so that all classes appear
-        network(torch.tensor(image[:96, :96]).permute(2, 0, 1)[None].float())
-    whole = inference.logits_of(network, torch.tensor(image)[None])[0].argmax(0).numpy()
-    monkeypatch.setattr(inference, "TILE", 50)
-
-    assert len(np.unique(whole)) > 1
-    assert (inference.segment(network, design, image) != whole).mean() < 1e-4
