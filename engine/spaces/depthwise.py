@@ -44,5 +44,5 @@ def _dilated(maps: Tensor, kernel: Tensor) -> Tensor:
         pixels = functional.pad(pixels, (0, 0, 0, columns % 2, 0, rows % 2))
     apart = pixels.reshape(count, down, 2, across, 2, width).permute(0, 2, 4, 1, 3, 5)
     halves = _plain(apart.reshape(4 * count, down, across, width).permute(0, 3, 1, 2), kernel)
-    woven = halves.permute(0, 2, 3, 1).unflatten(0, (count, 2, 2)).permute(0, 3, 1, 4, 2, 5)
+    woven = halves.permute(0, 2, 3, 1).reshape(apart.shape).permute(0, 3, 1, 4, 2, 5)
     return woven.reshape(pixels.shape)[:, :rows, :columns].permute(0, 3, 1, 2)
