@@ -23,7 +23,9 @@ from paretoscope.engine.strategies.protocol import Genome, Member, Problem
 class Moead(Batched):
     """Slot i holds the best member for direction i, and has two children a generation."""
 
-    theta: Theta = "mean"
+    theta: Theta = "printed"
+    fading: bool = True
+    """Whether a child of generation g is mutated with probability 1/g, or always."""
     used_theta: float | None = None
 
     def trials_in(self, generation: int) -> int:
@@ -34,7 +36,8 @@ class Moead(Batched):
 
     def breed(self, problem: Problem, rng: Generator) -> list[Genome]:
         everyone = [member.genome for member in self.slots if member]
-        rate, children = 1 / self.generation, []
+        rate = 1 / self.generation if self.fading else 1
+        children = []
         for near in neighbourhoods(self.size, len(self.population[0].objectives)):
             parents = [member.genome for j in near if (member := self.slots[j])]
             children += _children(problem, parents if len(parents) > 1 else everyone, rate, rng)
