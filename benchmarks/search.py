@@ -1,8 +1,9 @@
 """Whole searches through the command line: front, test score, time and memory.
 
-    python benchmarks/search.py DATA --minutes 2 [--seeds 0,1,2] [--methods auto,random]
+    python benchmarks/search.py DATA [--minutes 2] [--seeds 0,1,2] [--methods auto,random]
     python benchmarks/search.py CHASE_DB1 --minutes 3 --chase
 
+Without --minutes, a published method has its quick budget.
 With --chase, DATA is the folder of CHASE_DB1: the first 20 images are searched on and the last
 8 are the test set, with the first observer's masks.
 """
@@ -10,7 +11,6 @@ With --chase, DATA is the folder of CHASE_DB1: the first 20 images are searched 
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,16 +21,9 @@ from typing import Any
 
 import psutil
 
+from paretoscope.benchmarks import public_data
+
 COMMAND = (sys.executable, "-P", "-m", "paretoscope")
-
-
-def chase_split(source: Path, folder: Path) -> str:
-    for place, image in enumerate(sorted(source.glob("*.jpg"))):
-        split = folder / ("train" if place < 20 else "test")
-        for part, file in (("images", image), ("masks", source / f"{image.stem}_1stHO.png")):
-            (split / part).mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, split / part / f"{image.stem}{file.suffix}")
-    return str(folder)
 
 
 def memory(root: psutil.Process) -> int:
@@ -57,7 +50,7 @@ def search(*arguments: str) -> tuple[dict[str, Any], float, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
-    parser.add_argument("--minutes", default="2")
+    parser.add_argument("--minutes")
     parser.add_argument("--seeds", default="0,1,2")
     parser.add_argument("--methods", default="auto")
     parser.add_argument("--chase", action="store_true")
@@ -69,8 +62,9 @@ def main() -> None:
                 os.environ["PARETOSCOPE_HOME"] = str(Path(scratch, "home"))
                 data = given.data
                 if given.chase:
-                    data = chase_split(Path(data), Path(scratch, "chase"))
-                options = ("--minutes", given.minutes, "--seed", seed, "--method", method)
+                    data = public_data.chase(Path(data), Path(scratch, "chase"))
+                budget = ("--minutes", given.minutes) if given.minutes else ()
+                options = (*budget, "--seed", seed, "--method", method)
                 run, seconds, peak = search(data, *options)
                 best, metric = run["front"][0], run["metric"]
                 test = subprocess.check_output([*COMMAND, "evaluate", str(best["model"]), "--json"])

@@ -19,7 +19,8 @@ from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.spaces.compact import Compact
 from paretoscope.engine.training.recipe import Length, recipe_for
-from paretoscope.engine.training.trainer import Slice, train
+from paretoscope.engine.training.slices import Slice
+from paretoscope.engine.training.trainer import train
 from paretoscope.engine.training.views import viewed
 
 DESIGN = Compact(shrink=1, patch=2, widths=(16, 32, 48), depths=(1, 1, 1))

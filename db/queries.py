@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
-from paretoscope.db.tables import Generation, Look, Run, Trial
+from paretoscope.db.tables import Document, Generation, Look, Run, Trial
 
 
 def runs(session: Session) -> Sequence[Run]:
@@ -16,10 +17,22 @@ def runs_on(session: Session, data_id: str) -> Sequence[int]:
     return session.exec(select(Run.id).where(Run.data_id == data_id).order_by(col(Run.id))).all()
 
 
+def runs_beside(session: Session, run: Run) -> Sequence[Run]:
+    """The runs of its baselines, oldest first."""
+    beside = func.json_extract(Run.settings, "$.beside")
+    query = select(Run).where(Run.data_id == run.data_id, beside == run.id)
+    return session.exec(query.order_by(col(Run.id))).all()
+
+
 def trials(session: Session, run_id: int) -> Sequence[Trial]:
-    """In the order asked."""
+    """In the order asked, and without their curves, which are most of their bulk."""
     query = select(Trial).where(Trial.run_id == run_id).order_by(col(Trial.number))
-    return session.exec(query).all()
+    return session.exec(query.options(defer(Trial.curve))).all()  # type: ignore[arg-type]
+
+
+def curve(session: Session, trial_id: int) -> list[Document]:
+    trial = session.get(Trial, trial_id)
+    return trial.curve if trial else []
 
 
 def generations(session: Session, run_id: int) -> Sequence[Generation]:

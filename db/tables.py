@@ -63,6 +63,10 @@ class Trial(SQLModel, table=True):
     objectives: dict[str, float] = Field(sa_type=JSON)
     """Every objective that is known, searched for or not."""
     failure: str | None = None
+    is_model: bool = True
+    """False for a step on the way, such as an autoencoder or a supernet."""
+    curve: list[Document] = Field(default=[], sa_type=JSON)
+    """Its learning curve."""
 
 
 class Generation(SQLModel, table=True):
@@ -75,6 +79,8 @@ class Generation(SQLModel, table=True):
     """The run's elapsed seconds when it ended."""
     population: list[int] = Field(sa_type=JSON)
     """The `number` of each trial that the strategy kept."""
+    notes: dict[str, float] = Field(default={}, sa_type=JSON)
+    """The strategy's own figures, such as θ."""
 
 
 class Look(SQLModel, table=True):

@@ -48,6 +48,8 @@ picked = None
 with left.container(), friendly_errors():
     picked = pick(run, prefer, limits, weights)
     st.success(plain(picked.reason))
+    if (own := run.own_pick) and own is not picked.model:
+        st.caption(plain(f"The method's own pick is model {own.id}, with {own.score}."))
     # A new pick becomes the selection. A click on the chart may then select another.
     if st.session_state.get("last_pick") != picked.model.id:
         st.session_state["last_pick"] = picked.model.id
@@ -62,7 +64,9 @@ with answer:
     if other:
         card(other, "Selected")
 with left:
-    scene = Scene(run.settings.objectives, run.models, run.models, front, other, best)
+    scene = Scene(
+        run.settings.objectives, run.models, run.models, front, other, best, baselines=run.baselines
+    )
     chart(front_in_3d(scene, 440), f"choice_{run.id}")
     if front:
         model_table(front)

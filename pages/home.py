@@ -4,6 +4,7 @@ import time
 
 import streamlit as st
 
+from paretoscope.app.widgets.methods import method_gallery
 from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.runs import badge, confirm_deletion, title_of
 from paretoscope.app.widgets.search_form import start_search
@@ -24,6 +25,8 @@ with st.container(horizontal=True):
 if sample:
     start_search("synthetic-cells", Settings(minutes=1))
 
+method_gallery()
+
 st.header("Your runs")
 runs = read_runs()
 if not runs:
@@ -36,7 +39,7 @@ for run in runs:
         best = f" · best {run.best}" if run.best else ""
         st.markdown(
             f"**{plain(title_of(run))}** {badge(run)}  \n"
-            f":small[{plain(when)} · {run.settings.method} · {len(run.models)} models{best}]",
+            f":small[{plain(when)} · {plain(run.settings.title)} · {len(run.models)} models{best}]",
             width="stretch",
         )
         if st.button("Open", key=f"open_{run.id}"):

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from paretoscope.app.widgets.baselines import baseline_form, baseline_list
 from paretoscope.app.widgets.live_front import failures, live_front
+from paretoscope.app.widgets.method_progress import method_progress
 from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.runs import badge, chosen_run, controls, progress, title_of
 from paretoscope.app.widgets.text import plain
@@ -12,18 +14,20 @@ from paretoscope.engine.results.reading import read_run
 opened = chosen_run("Monitor")
 
 
-@st.fragment(run_every=1 if opened.active else 5 if opened.resumable else None)
+@st.fragment(run_every=1 if opened.changing else 5 if opened.resumable else None)
 def watch() -> None:
     try:
         run = read_run(opened.id)
     except UserError:  # deleted from elsewhere
         st.rerun()
-    if (run.active, run.resumable) != (opened.active, opened.resumable):
+    if (run.changing, run.resumable) != (opened.changing, opened.resumable):
         st.rerun()
     # What comes and goes stays inside containers: a chart that changed place would be rebuilt.
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(f"{plain(title_of(run))} {badge(run)}", anchor=False, width="stretch")
         controls(run)
+        if run.models:
+            baseline_form(run)
         if run.models and st.button(
             "Choose a model", type="secondary" if run.active else "primary"
         ):
@@ -33,8 +37,11 @@ def watch() -> None:
     with st.container():
         if run.models:
             live_front(run)
-        elif run.active:
-            st.info("The first models appear here a few seconds after training begins.")
+        waiting = st.empty()
+    with st.container():
+        baseline_list(run)
+    if not method_progress(run) and run.active and not run.models:
+        waiting.info("The first results appear here a few seconds after training begins.")
     failures(run)
 
 

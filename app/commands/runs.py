@@ -30,7 +30,7 @@ def list_runs(as_json: JsonFlag = False) -> None:
                 (
                     run.id,
                     run.info.name,
-                    run.settings.method,
+                    run.settings.title,
                     run.row.status,
                     len(run.models),
                     run.best,

@@ -1,12 +1,14 @@
 """Following a run on the terminal, and printing runs, models and findings."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import typer
 
 from paretoscope.app import terminal
 from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.objectives import METRICS, in_words
 
 if TYPE_CHECKING:
@@ -19,17 +21,22 @@ def show_findings(info: DataInfo) -> None:
         terminal.aside(f"{finding.level.capitalize()}: {finding.message}")
 
 
-def follow(run_id: int) -> None:
-    """Wait with a progress bar. Ctrl-C pauses the run."""
+def follow(*run_ids: int) -> None:
+    """Wait with a progress bar. Ctrl-C pauses the runs."""
     from paretoscope.engine.search import runs
 
+    waiting = list(run_ids)
     try:
         with terminal.bars() as progress:
-            runs.wait(run_id, progress)
+            while waiting:
+                runs.wait(waiting[0], progress)
+                waiting.pop(0)
     except KeyboardInterrupt:
-        runs.pause(run_id)
-        runs.wait(run_id)
-        terminal.aside(f"Paused. To carry on: paretoscope resume {run_id}")
+        for run_id in reversed(waiting):
+            with suppress(UserError):  # it has just ended
+                runs.pause(run_id)
+                runs.wait(run_id)
+                terminal.aside(f"Paused. To carry on: paretoscope resume {run_id}")
         raise typer.Exit(130) from None
 
 
@@ -50,6 +57,11 @@ def show_run(run_id: int, as_json: bool) -> "RunView":
         terminal.say(run.row.message)
     if run.front:
         show_models(run.front)
+    if run.own_pick:
+        terminal.say(f"The method's own pick is model {run.own_pick.id}: {run.own_pick.score}.")
+    if run.baselines:
+        terminal.say("Baselines: " + ", ".join(each.title for each in run.baselines))
+        show_models([each.model for each in run.baselines])
     return run
 
 

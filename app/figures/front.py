@@ -3,8 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from paretoscope.app.figures.style import BEATEN, FRONT, MARKED, PICKED, Figure, axis, flat
+from paretoscope.app.figures.style import (
+    BASELINE,
+    BEATEN,
+    FRONT,
+    MARKED,
+    PICKED,
+    Figure,
+    axis,
+    flat,
+)
 from paretoscope.engine.results.model import Model
+from paretoscope.engine.results.reading import Beside
 from paretoscope.engine.search.objectives import OBJECTIVES, in_words
 
 CAMERA = {"eye": {"x": 1.55, "y": -1.45, "z": 0.55}, "center": {"x": 0, "y": 0, "z": -0.18}}
@@ -21,18 +31,24 @@ class Scene:
     front: Sequence[Model]
     selected: Model | None = None
     pick: Model | None = None
+    pick_title: str = "Your pick"
+    baselines: Sequence[Beside] = ()
+
+    @property
+    def extent(self) -> list[Model]:
+        return [*self.frame, *(each.model for each in self.baselines)]
 
 
 def _value(model: Model, name: str) -> float:
     return model.generation if name == "generation" else model.objectives[name]
 
 
-def _label(model: Model) -> str:
+def hover_label(model: Model) -> str:
     others = (f"{OBJECTIVES[n].title}: {in_words(n, v)}" for n, v in model.objectives.items())
     return "<br>".join((f"<b>Model {model.id}</b>, {model.score}", *others, model.summary))
 
 
-def _axis(name: str, models: Sequence[Model]) -> Figure:
+def objective_axis(name: str, models: Sequence[Model]) -> Figure:
     if name == "generation":
         return axis("Generation", tickformat="d", dtick=1 + max(m.generation for m in models) // 8)
     objective, values = OBJECTIVES[name], [_value(model, name) for model in models]
@@ -59,8 +75,9 @@ def _traces(scene: Scene, axes: dict[str, str]) -> list[Figure]:
     groups = (
         ("Beaten", [m for m in scene.shown if m not in on_front], BEATEN, 6, "circle"),
         ("Front", scene.front, FRONT, 11, "circle"),
-        ("Your pick", [scene.pick], PICKED, 17, "diamond"),
+        (scene.pick_title, [scene.pick], PICKED, 17, "diamond"),
         ("Selected", [scene.selected], MARKED, 22, "circle-open"),
+        ("Baselines", [each.model for each in scene.baselines], BASELINE, 11, "square"),
     )
     traces = []
     for name, members, colour, size, symbol in groups:
@@ -73,12 +90,15 @@ def _traces(scene: Scene, axes: dict[str, str]) -> list[Figure]:
                 "name": name,
                 **{key: [_value(model, what) for model in models] for key, what in axes.items()},
                 "customdata": [model.id for model in models],
-                "text": [_label(model) for model in models],
+                "hovertext": [hover_label(model) for model in models],
                 "hoverinfo": "text",
                 "marker": marker | ({"line": {"width": 3}} if name == "Selected" else {}),
                 "showlegend": bool(models),
             }
         )
+    if solid:
+        titles = [each.title for each in scene.baselines]
+        traces[-1] |= {"mode": "markers+text", "text": titles, "textfont": {"size": 11}}
     return traces
 
 
@@ -86,7 +106,7 @@ def front_in_3d(scene: Scene, height: int = 480) -> Figure:
     """Error is upwards. With two objectives, the third axis is the generation."""
     error, across, deep = (*scene.objectives, "generation")[:3]
     axes = {"x": across, "y": deep, "z": error}
-    floor = min(_value(model, error) for model in scene.frame)
+    floor = min(_value(model, error) for model in scene.extent)
     stems: Figure = {"type": "scatter3d", "mode": "lines", "x": [], "y": [], "z": []}
     for model in scene.front:  # lines down to the floor show where in depth a point is
         x, y, z = (_value(model, name) for name in axes.values())
@@ -96,7 +116,7 @@ def front_in_3d(scene: Scene, height: int = 480) -> Figure:
     stems |= {"line": {"color": FRONT, "width": 2}, "hoverinfo": "skip", "showlegend": False}
     layout = {
         "scene": {
-            **{f"{key}axis": _axis(name, scene.frame) for key, name in axes.items()},
+            **{f"{key}axis": objective_axis(name, scene.extent) for key, name in axes.items()},
             "camera": CAMERA,
             "aspectmode": "manual",
             "aspectratio": {"x": 1.25, "y": 1.25, "z": 0.95},
@@ -112,7 +132,7 @@ def front_in_3d(scene: Scene, height: int = 480) -> Figure:
 
 def front_in_2d(scene: Scene, across: str) -> Figure:
     traces = _traces(scene, {"x": across, "y": "error"})
-    return flat(traces, _axis(across, scene.frame), _axis("error", scene.frame))
+    return flat(traces, objective_axis(across, scene.extent), objective_axis("error", scene.extent))
 
 
 def hypervolume(curve: Sequence[tuple[float, float]]) -> Figure:

@@ -9,6 +9,17 @@ FRONT = "#2b8fd6"
 BEATEN = "#999999"
 MARKED = "#e69f00"
 PICKED = "#009e73"
+BASELINE = "#cc79a7"
+
+_COLOURS = (FRONT, MARKED, PICKED, BASELINE, "#d55e00", BEATEN, "#56b4e9", "#b8a900")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "cross", "star")
+
+
+def series_style(place: int) -> tuple[str, str, str]:
+    """A colour, a dash and a marker, so that no series is known by its colour alone."""
+    colour, dash, symbol = (each[place % len(each)] for each in (_COLOURS, _DASHES, _SYMBOLS))
+    return colour, dash, symbol
 
 
 def as_text(text: str) -> str:

@@ -2,14 +2,21 @@
 
 import streamlit as st
 
+from paretoscope.app.figures.cell import cell_graph
 from paretoscope.app.figures.confusion import confusion_matrix
+from paretoscope.app.widgets.baselines import train_button
 from paretoscope.app.widgets.chart import chart
+from paretoscope.app.widgets.curves import learning_curves
+from paretoscope.app.widgets.navigation import go
+from paretoscope.app.widgets.pictures import show, strip
 from paretoscope.app.widgets.text import friendly_errors, plain, progress_bar, table
-from paretoscope.engine.data.pictures import Picture, class_colour, enlarged
+from paretoscope.engine.data.pictures import class_colour
 from paretoscope.engine.results.evaluating import Evaluation, evaluate
 from paretoscope.engine.results.inspecting import Inspector
-from paretoscope.engine.results.reading import read_model
+from paretoscope.engine.results.reading import read_curve, read_model, read_run
 from paretoscope.engine.search.objectives import METRICS
+from paretoscope.engine.spaces.channel_groups import NAMES
+from paretoscope.engine.training.curves import Curve
 
 LISTED = 200
 """The most images to choose among."""
@@ -24,11 +31,6 @@ def inspector_of(model_id: int) -> Inspector:
 def _confusion(model_id: int) -> list[list[int]]:
     counts: list[list[int]] = inspector_of(model_id).confusion().tolist()
     return counts
-
-
-def _show(picture: Picture, side: int, caption: str | None = None, fill: bool = False) -> None:
-    image, text = enlarged(picture, side), caption and plain(caption)
-    st.image(image, text, "stretch" if fill else side, output_format="PNG")
 
 
 def _image_field(inspector: Inspector) -> int:
@@ -47,7 +49,7 @@ def answers(inspector: Inspector) -> None:
     with st.container(horizontal=True):
         for i, (label, answer, confidence) in zip(chosen, inspector.answers(chosen), strict=True):
             with st.container(width=116, gap=None):
-                _show(inspector.picture(i), 116)
+                show(inspector.picture(i), 116)
                 verdict = "✓" if answer == label else "**✗**"
                 truth = "" if answer == label else f"  \n**labelled {plain(label)}**"
                 st.caption(f"{verdict} {plain(answer)} ({confidence:.0%}){truth}")
@@ -63,7 +65,7 @@ def overlays(inspector: Inspector) -> None:
     titles = ("The labels", "The model's answer", "Blue: missed. Red: falsely marked.")
     for column, picture, title in zip(st.columns(3), pictures, titles, strict=True):
         with column:
-            _show(picture, 768, title, fill=True)
+            show(picture, 768, title, fill=True)
     swatches = (
         f':color[■]{{foreground="{class_colour(number)}"}} {plain(name)}'
         for number, name in enumerate(classes)
@@ -87,12 +89,48 @@ def feature_maps(inspector: Inspector) -> None:
         image = _image_field(inspector)
         layers = inspector.feature_maps(image)
         layer = st.selectbox("Layer", range(len(layers)), format_func=lambda i: layers[i].title)
-        _show(inspector.picture(image, for_maps=True), 256, fill=True)
+        show(inspector.picture(image, for_maps=True), 256, fill=True)
     with right:
         st.caption("Each square is one channel of the layer: bright where it responds most.")
         with st.container(horizontal=True, gap="xsmall"):
             for picture in layers[layer].maps:
-                _show(picture, 96 if inspector.data.info.task == "classify" else 180)
+                show(picture, 96 if inspector.data.info.task == "classify" else 180)
+
+
+def beside_hand_set(inspector: Inspector) -> None:
+    """For a model of `channel-groups`."""
+    model = inspector.model
+    run = read_run(model.run_id)
+    hand_set = next((each.model for each in run.baselines if each.name == "hand-set"), None)
+    if hand_set is None:
+        if any(each.active and "hand-set" in each.settings.baselines for each in run.baseline_runs):
+            st.info("The network with the hand-set split is being trained. Monitor shows how far.")
+        else:
+            st.write("To compare feature maps, the hand-set split must first be trained.")
+            train_button("Train the hand-set split", run.id, ["hand-set"])
+        return
+    name = st.segmented_control("Layer", NAMES.values(), default=NAMES[3], required=True)
+    chosen = inspector.sample(8)
+    strip("Validation images", (inspector.picture(i) for i in chosen), 112)
+    for title, each in (("Hand-set", inspector_of(hand_set.id)), ("Searched", inspector)):
+        means = (layer.mean for i in chosen for layer in each.feature_maps(i) if layer.name == name)
+        strip(f"{title} {each.model.summary}: the mean of the layer's maps", means, 112)
+
+
+def cell(inspector: Inspector) -> None:
+    """For a model of `single-path`."""
+    st.caption("Each node sums its two operations, and the output joins the four nodes.")
+    with st.container(width=800):
+        chart(cell_graph(inspector.model.design["edges"]), "cell")
+    if st.button("Carry this cell to other images"):
+        st.session_state["carried_model"] = inspector.model.id
+        go("new_search")
+
+
+def curves(inspector: Inspector) -> None:
+    model = inspector.model
+    curve = Curve(f"Model {model.id}", read_curve(model.id))
+    learning_curves([curve], str(model.settings.metric), "own")
 
 
 def test_score(inspector: Inspector) -> None:

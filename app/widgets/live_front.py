@@ -27,7 +27,8 @@ def _generation_slider(run: RunView) -> int:
         last,
         key=key,
         on_change=hold,
-        help="Go back to replay the search. Generation 0 is a short warm-up.",
+        help="Go back to replay the search."
+        + ("" if run.settings.published else " Generation 0 is a short warm-up."),
     )
 
 
@@ -38,11 +39,14 @@ def live_front(run: RunView) -> None:
         generation = _generation_slider(run)
     shown = [model for model in run.models if model.generation <= generation]
     front, selected = front_of(shown, run.settings), selected_model(run)
-    scene = Scene(run.settings.objectives, run.models, shown, front, selected)
+    own = run.own_pick if run.own_pick in shown else None
+    marks = (selected, own, "The method's pick", run.baselines)
+    scene = Scene(run.settings.objectives, run.models, shown, front, *marks)
     with left:
         chart(front_in_3d(scene), f"front_{run.id}")
     with place:
-        card(selected or front[0], "Selected" if selected else "Most accurate")
+        heading = "Selected" if selected else scene.pick_title if own else "Most accurate"
+        card(selected or own or front[0], heading)
         st.caption("Drag to turn the chart, click a point to select it. Blue ones are unbeaten.")
 
     others = run.settings.objectives[1:]

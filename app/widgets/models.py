@@ -5,15 +5,18 @@ from collections.abc import Sequence
 import streamlit as st
 
 from paretoscope.app.widgets.navigation import go, recall
-from paretoscope.app.widgets.text import table
+from paretoscope.app.widgets.text import friendly_errors, table
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import RunView
+from paretoscope.engine.search import runs
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, in_words
+from paretoscope.engine.search.settings import MINUTES
 
 
 def selected_model(run: RunView) -> Model | None:
     chosen = recall("model")
-    return next((model for model in run.models if model.id == chosen), None)
+    models = (*run.models, *(each.model for each in run.baselines))
+    return next((model for model in models if model.id == chosen), None)
 
 
 def card(model: Model, heading: str) -> None:
@@ -38,17 +41,26 @@ def card(model: Model, heading: str) -> None:
             go("inspect_model", model=model.id)
 
 
-def model_table(models: Sequence[Model]) -> None:
+def model_table(models: Sequence[Model], titles: Sequence[str] = ()) -> None:
     names = [name for name in models[0].objectives if name != "error"]
     metric = METRICS[str(models[0].settings.metric)]
     header = ("Model", f"Validation {metric}", *(OBJECTIVES[n].title for n in names), "Design")
     rows = [
         (
-            str(model.id),
+            f"{model.id}: {titles[place]}" if titles else str(model.id),
             f"{1 - model.objectives['error']:.1%}",
             *(in_words(name, model.objectives[name]) for name in names),
             model.summary,
         )
-        for model in models
+        for place, model in enumerate(models)
     ]
     table(header, rows)
+
+
+def longer_form(model: Model) -> None:
+    with st.popover("Train longer", icon=":material/more_time:"):
+        st.write("A copy goes on training, in a run of its own. This model stays as it is.")
+        minutes = st.number_input("Minutes", 0.1, 10_000.0, MINUTES, step=1.0, format="%g")
+        if st.button("Train it", type="primary"):
+            with friendly_errors():
+                go("monitor", run=runs.train_longer(model.id, minutes=minutes))

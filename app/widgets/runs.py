@@ -44,7 +44,7 @@ def chosen_run(title: str) -> RunView:
     chosen = st.sidebar.selectbox(
         "Run",
         known,
-        format_func=lambda run_id: title_of(known[run_id]),
+        format_func=lambda run_id: f"{title_of(known[run_id])}, {known[run_id].settings.title}",
         key="run_box",
         on_change=lambda: remember("run", st.session_state["run_box"]),
     )
@@ -94,6 +94,7 @@ def progress(run: RunView) -> None:
         doing = f"{row.activity}{left}"
     st.progress(row.progress, doing)
     facts = (
+        run.settings.title,
         f"{len(run.trials)} designs trained",
         f"{len(run.front)} on the front",
         row.device,

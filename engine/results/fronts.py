@@ -17,11 +17,15 @@ def points(models: Sequence[Model], objectives: Sequence[str]) -> NDArray[np.flo
     return np.array(rows).reshape(len(models), len(objectives))
 
 
-def unit_points(models: Sequence[Model], objectives: Sequence[str]) -> NDArray[np.float64]:
-    """`points`, with each objective from 0 at the models' best to 1 at their worst."""
+def unit_points(
+    models: Sequence[Model], objectives: Sequence[str], frame: Sequence[Model] = ()
+) -> NDArray[np.float64]:
+    """`points`, with each objective from 0 at its best to 1 at its worst in the frame, which by
+    default is the models themselves."""
     values = points(models, objectives)
-    spread = np.ptp(values, axis=0)
-    return np.asarray((values - values.min(axis=0)) / np.where(spread > 0, spread, 1))
+    bounds = points(frame, objectives) if frame else values
+    spread = np.ptp(bounds, axis=0)
+    return np.asarray((values - bounds.min(axis=0)) / np.where(spread > 0, spread, 1))
 
 
 def within(models: Sequence[Model], limits: Mapping[str, float]) -> list[Model]:
@@ -41,15 +45,17 @@ def front_of(models: Sequence[Model], settings: Settings) -> list[Model]:
     return [models[i] for i in sorted(kept, key=lambda i: tuple(values[i]))]
 
 
-def hypervolume_curve(models: Sequence[Model], settings: Settings) -> list[tuple[float, float]]:
+def hypervolume_curve(
+    models: Sequence[Model], settings: Settings, frame: Sequence[Model] = ()
+) -> list[tuple[float, float]]:
     """The run's seconds and the share of a box that its front then dominated, at each gain.
 
-    The box spans the models' own range and a tenth more, so curves of two runs do not compare.
+    The box spans the frame's range and a tenth more, so only curves of one frame compare.
     """
     models = sorted(within(models, settings.limits), key=lambda model: model.finished)
     if not models:
         return []
-    values = unit_points(models, settings.objectives) / 1.1
+    values = unit_points(models, settings.objectives, frame) / 1.1
     curve, front = [], values[:0]
     for model, point in zip(models, values, strict=True):
         if not (front <= point).all(axis=1).any():

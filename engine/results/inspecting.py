@@ -1,5 +1,6 @@
 """Looking at what a model does, on validation images."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ from paretoscope.engine.data.pictures import Picture, overlay
 from paretoscope.engine.data.scaling import for_screen
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.networks import network_of
-from paretoscope.engine.spaces.layers import Block
 from paretoscope.engine.training import inference, metrics
 from paretoscope.engine.training.devices import shared
+from paretoscope.engine.training.recipe import Recipe
 from paretoscope.engine.training.tasks import TASKS
 
 MISSED = (0, 114, 255)
@@ -57,9 +58,13 @@ class Segmentation(NamedTuple):
 
 
 class Layer(NamedTuple):
+    name: str
+    """Empty for a layer that has only its number."""
     title: str
     maps: list[Picture]
     """The first `MOST_MAPS` channels, each stretched over the greys by itself."""
+    mean: Picture
+    """Of all its channels."""
 
 
 class Inspector:
@@ -74,7 +79,8 @@ class Inspector:
     def confusion(self) -> metrics.Counts:
         """On the very images that gave the model's score."""
         task = TASKS[self.data.info.task](self.data, torch.device("cpu"))
-        return task.validate(self.network, self.design)[0]
+        recipe = Recipe.model_validate(self.model.recipe)
+        return task.validate(self.network, self.design, recipe).counts
 
     def sample(self, count: int) -> list[int]:
         """Some validation images; when classifying, the classes take turns."""
@@ -120,18 +126,19 @@ class Inspector:
         """Every block's output for the middle of one image, from first to last."""
         layers: list[Layer] = []
 
-        def keep(_: nn.Module, __: object, output: Tensor) -> None:
+        def keep(name: str, _: nn.Module, __: object, output: Tensor) -> None:
             channels, height, width = output.shape[1:]
-            maps = output[0, :MOST_MAPS].cpu().numpy()
+            maps = torch.cat((output[0, :MOST_MAPS], output.mean(1))).cpu().numpy()
             maps = maps - maps.min(axis=(1, 2), keepdims=True)
-            greys = 255 * maps / maps.max(axis=(1, 2), keepdims=True).clip(1e-9)
-            title = f"{len(layers) + 1}: {channels} maps of {height}×{width}"
-            layers.append(Layer(title, list(greys.astype(np.uint8))))
+            stretched = 255 * maps / maps.max(axis=(1, 2), keepdims=True).clip(1e-9)
+            *greys, mean = stretched.astype(np.uint8)
+            label = ", ".join(filter(None, (str(len(layers) + 1), name)))
+            title = f"{label}: {channels} maps of {height}×{width}"
+            layers.append(Layer(name, title, greys, mean))
 
         network, _ = network_of(self.model)  # a copy: hooks would disturb other readers
-        for block in network.modules():
-            if isinstance(block, Block):
-                block.register_forward_hook(keep)
+        for name, layer in self.design.shown_layers(network):
+            layer.register_forward_hook(partial(keep, name))
         inference.logits_of(network, shared(self._part(i, for_maps=True))[None])
         return layers
 

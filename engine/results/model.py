@@ -1,6 +1,6 @@
 """A model: a trial that does the user's task, with all that is needed to use it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from paretoscope.db.tables import Trial
@@ -35,8 +35,7 @@ class Model:
 
     @classmethod
     def of(cls, trial: Trial, info: DataInfo, settings: Settings) -> "Model":
-        fields = {name: getattr(trial, name) for name in Trial.model_fields if name != "failure"}
-        return cls(**fields, info=info, settings=settings)
+        return cls(**{name: getattr(trial, name) for name in _STORED}, info=info, settings=settings)
 
     @property
     def score(self) -> str:
@@ -65,3 +64,6 @@ class Model:
             "validation": self.metrics,
             "steps": self.steps,
         }
+
+
+_STORED = [field.name for field in fields(Model) if field.name in Trial.model_fields]

@@ -1,9 +1,9 @@
 """Runs and models as pages and commands see them. Quick to import: no torch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from paretoscope.db import queries
 from paretoscope.db.tables import Generation, Run, Trial
@@ -13,7 +13,18 @@ from paretoscope.engine.errors import UserError
 from paretoscope.engine.results.fronts import front_of
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.search import records
+from paretoscope.engine.search.baselines import BASELINES
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.training.curves import Point
+from paretoscope.engine.training.recipe import VALIDATION_IMAGES
+
+
+class Beside(NamedTuple):
+    """A baseline that has been trained."""
+
+    name: str
+    title: str
+    model: Model
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,11 @@ class RunView:
     @property
     def active(self) -> bool:
         return self.row.status in records.ACTIVE
+
+    @property
+    def changing(self) -> bool:
+        """Whether it or one of its baselines is active."""
+        return self.active or any(run.active for run in self.baseline_runs)
 
     @property
     def resumable(self) -> bool:
@@ -72,7 +88,7 @@ class RunView:
 
     @cached_property
     def models(self) -> list[Model]:
-        scored = (trial for trial in self.trials if trial.failure is None)
+        scored = (trial for trial in self.trials if trial.is_model and trial.failure is None)
         return [Model.of(trial, self.info, self.settings) for trial in scored]
 
     @property
@@ -85,6 +101,44 @@ class RunView:
         return front_of(self.models, self.settings)
 
     @property
+    def own_pick(self) -> Model | None:
+        """The model that a published method would itself choose, once its last stage has one."""
+        number = None if self.settings.given_networks else (self.row.state or {}).get("pick")
+        return next((model for model in self.models if model.number == number), None)
+
+    @cached_property
+    def baseline_runs(self) -> list["RunView"]:
+        with storage.database() as session:
+            rows = queries.runs_beside(session, self.row)
+        return [RunView.of(records.current(row)) for row in rows]
+
+    @cached_property
+    def baselines(self) -> list[Beside]:
+        """Of a baseline that is a search, its own pick. Of one trained twice, the later."""
+        found: dict[str, Beside] = {}
+        for run in self.baseline_runs:
+            own = run.given_networks
+            if not run.settings.given_networks and run.own_pick:
+                own = [Beside(run.settings.baselines[0], run.settings.title, run.own_pick)]
+            found |= {each.name: each for each in own}
+        # On an axis of generations they stand beside the last one.
+        return [
+            each._replace(model=replace(each.model, generation=self.last_generation))
+            for each in found.values()
+        ]
+
+    @property
+    def given_networks(self) -> list[Beside]:
+        """Its own models, if it is a run of baselines that searches nothing."""
+        names = self.settings.given_networks
+        numbered = ((names[model.number], model) for model in self.models if names)
+        return [Beside(name, BASELINES[name].title, model) for name, model in numbered]
+
+    @property
+    def validation_images(self) -> int:
+        return min(self.info.splits["val"], self.settings.validation or VALIDATION_IMAGES)
+
+    @property
     def best(self) -> str:
         """The front's best score, in words."""
         return self.front[0].score if self.front else ""
@@ -94,6 +148,7 @@ class RunView:
         return {
             "run": row.id,
             "method": self.settings.method,
+            "stages": [stage.title for stage in self.settings.stages],
             "status": row.status,
             "data": self.info.name,
             "metric": self.settings.metric,
@@ -106,6 +161,9 @@ class RunView:
             "message": row.message,
             "settings": row.settings,
             "front": [model.document() for model in self.front],
+            "pick": self.own_pick and self.own_pick.document(),
+            "baselines": [{"name": each.name} | each.model.document() for each in self.baselines],
+            "notes": {each.number: each.notes for each in self.generations if each.notes},
         }
 
 
@@ -123,9 +181,14 @@ def read_runs() -> list[RunView]:
 def read_model(model_id: int) -> Model:
     with storage.database() as session:
         trial = session.get(Trial, model_id) if abs(model_id) <= records.LARGEST_ID else None
-    if trial is None or trial.failure is not None:
+    if trial is None or trial.failure is not None or not trial.is_model:
         raise UserError(
             f"There is no model {model_id}. The command `paretoscope front RUN` lists a run's best."
         )
     run = RunView.of(records.load(trial.run_id))
     return Model.of(trial, run.info, run.settings)
+
+
+def read_curve(trial_id: int) -> list[Point]:
+    with storage.database() as session:
+        return [Point.model_validate(point) for point in queries.curve(session, trial_id)]

@@ -8,20 +8,23 @@ import numpy as np
 from sqlmodel import SQLModel
 
 from paretoscope.db import queries
-from paretoscope.db.tables import Generation, Run, Trial
+from paretoscope.db.tables import Generation, Run
 from paretoscope.engine import storage
 from paretoscope.engine.data.info import DataInfo, counted
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.budget import Budget
 from paretoscope.engine.search.plan import Job, Plan
-from paretoscope.engine.search.planner import Closed, Planner
+from paretoscope.engine.search.planner import Closed, Planner, Result
 from paretoscope.engine.search.pool import Pool, worker_count
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.search.trials import trial_of
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training.devices import find_device
-from paretoscope.engine.training.trainer import Outcome, Slice
+from paretoscope.engine.training.slices import Outcome, Slice
 
 SLICE_SECONDS = 2.0
+LONGEST_SLICE = 10.0
+"""A network that is slow to build and save gets longer slices, but a pause waits for them."""
 TICK = 0.25
 HOPELESS = 20
 """Failures in a row after which the fault cannot be the designs'."""
@@ -38,10 +41,12 @@ class Coordinator:
         self.plan = Plan.model_validate(run.state or {})
         with storage.database() as session:
             trials = queries.trials(session, run.id)
-        designs = [trial.design for trial in trials] + [job.design for job in self.plan.jobs]
-        tried = [read_design(design).key for design in designs]
-        self.planner = Planner(self.plan, self.budget, self.info, self.device.kind, tried)
-        self.has_model = any(trial.failure is None for trial in trials)
+        results = {
+            read_design(trial.design).key: Result(trial.number, trial.metrics | trial.objectives)
+            for trial in reversed(trials)
+        }
+        self.planner = Planner(self.plan, self.budget, self.info, self.device.kind, results)
+        self.has_model = any(trial.failure is None and trial.is_model for trial in trials)
         self.last_failure = next((each.failure for each in reversed(trials) if each.failure), "")
 
     def work(self, context: SpawnContext) -> str:
@@ -68,7 +73,7 @@ class Coordinator:
                 request = self._save(*self._generations(closed))
                 if not self.plan.jobs:
                     return "finished"
-            if self.has_model and self._overdue():
+            if self.has_model and self.planner.may_be_cut_off and self._overdue():
                 return "finished"
             if not request:
                 self._hand_out(pool)
@@ -84,7 +89,7 @@ class Coordinator:
 
     def _hand_out(self, pool: Pool) -> None:
         for job in self.plan.jobs:
-            if pool.has_room and not job.ended and job.number not in pool.busy:
+            if pool.has_room and not (job.ended or job.repeats) and job.number not in pool.busy:
                 self.planner.fit(job, self.clock())
                 pool.submit(job.number, self._slice(job))
 
@@ -99,8 +104,9 @@ class Coordinator:
             length=job.length,
             seed=int(np.random.SeedSequence([self.settings.seed, job.number]).generate_state(1)[0]),
             start=start.read_bytes() if start.exists() else None,
-            seconds=SLICE_SECONDS,
+            seconds=min(max(SLICE_SECONDS, 20 * job.overhead), LONGEST_SLICE),
             device=self.device.kind,
+            metric=str(self.settings.metric),
             try_flips=job.try_flips,
             time_it=self.settings.measures("latency"),
         )
@@ -109,48 +115,23 @@ class Coordinator:
         checkpoint = storage.checkpoint_file(self.id, job.number)
         if outcome.scores is None and outcome.failure is None:
             storage.write_whole(checkpoint, outcome.content)
-            job.seconds = outcome.reached.seconds
+            job.seconds, job.curve = outcome.reached.seconds, outcome.reached.curve
+            job.overhead = outcome.overhead
             job.done = job.length.share(outcome.reached.steps, job.seconds)
             return
         if outcome.scores:
             storage.write_whole(storage.weights_file(self.id, job.number), outcome.content)
-            self.has_model = True
-        trial = self._trial(job, outcome)
+        costs = self.planner.problem.costs(read_design(job.design))
+        row = {"run_id": self.id, "finished": self.clock()}
+        trial = trial_of(job, outcome, costs, self.settings, self.info, **row)
+        self.has_model |= trial.is_model and not trial.failure
         self.last_failure = outcome.failure or self.last_failure
-        self.planner.end(job, trial.objectives, outcome.scores)
+        self.plan.failures = 0 if outcome.scores else self.plan.failures + (not outcome.diverged)
+        self.planner.end(job, trial.metrics | trial.objectives, outcome.scores)
         self._save(trial)
         checkpoint.unlink(missing_ok=True)
         if self.plan.failures >= HOPELESS:
             raise UserError(f"{HOPELESS} designs in a row failed. The last said: {outcome.failure}")
-
-    def _trial(self, job: Job, outcome: Outcome) -> Trial:
-        design, settings = read_design(job.design), self.settings
-        costs = self.planner.problem.costs(design)
-        objectives: dict[str, float] = {}
-        if scores := outcome.scores:
-            objectives = {"error": 1 - scores.metrics[str(settings.metric)], **costs._asdict()}
-            if scores.latency is not None:
-                objectives["latency"] = scores.latency
-            if settings.missed_class is not None:
-                place = self.info.classes.index(settings.missed_class)
-                objectives["missed"] = 1 - scores.sensitivities[place]
-        return Trial(
-            run_id=self.id,
-            number=job.number,
-            generation=job.generation,
-            finished=self.clock(),
-            design=job.design,
-            summary=design.summary(self.info),
-            recipe=job.recipe.model_dump(),
-            flops=costs.flops,
-            params=costs.params,
-            steps=outcome.reached.steps,
-            seconds=outcome.reached.seconds,
-            scoring=scores.seconds if scores else 0,
-            metrics=scores.metrics if scores else {},
-            objectives=objectives,
-            failure=outcome.failure,
-        )
 
     def _generations(self, closed: list[Closed]) -> list[Generation]:
         now = self.clock()

@@ -28,6 +28,9 @@ OBJECTIVES = {
         "Time", "Latency: milliseconds for one image, on one core.", True, unit="ms"
     ),
     "missed": Objective("Missed cases", "One minus the sensitivity for one class.", False),
+    "potential": Objective(
+        "Spent potential", "The share of its training that came after its best score.", False
+    ),
 }
 
 METRICS = {
@@ -59,6 +62,14 @@ def in_words(name: str, value: float, brief: bool = False) -> str:
         return f"{value:g} {prefix}".strip()
     gap = " " if prefix and name == "params" else ""
     return f"{value:g} {prefix}{gap}{objective.unit}"
+
+
+def time_in_words(seconds: float) -> str:
+    """To two figures at most, such as `40 seconds` or `3.5 hours`."""
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{float(f'{seconds / length:.2g}'):,g} {unit}"
+    return f"{max(2, round(seconds))} seconds"
 
 
 def excess(values: Mapping[str, float], limits: Mapping[str, float]) -> float:

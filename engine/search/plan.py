@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from paretoscope.engine.strategies.protocol import Genome, Member
+from paretoscope.engine.training.curves import Point
 from paretoscope.engine.training.recipe import Flips, Length, Recipe
 
 
@@ -12,17 +13,24 @@ class Job(BaseModel):
     """A trial that has been asked for and not yet told."""
 
     number: int
+    ticket: int = 0
+    """Its place among its strategy's proposals."""
     generation: int
     genome: Genome = ()
     design: dict[str, Any]
     recipe: Recipe
     length: Length
     parent: int | None = None
+    repeats: str | None = None
+    """The key of its design, if an earlier trial has that. It then takes that trial's result."""
     try_flips: bool = False
     seconds: float = 0.0
     """Trained so far."""
     done: float = 0.0
     """The share of its training that is behind it."""
+    curve: list[Point] = []
+    overhead: float = 0.0
+    """See `Outcome.overhead`."""
     ended: bool = False
     member: Member | None = None
     """What came of it, unless it failed."""
@@ -54,4 +62,10 @@ class Plan(BaseModel):
     flips: Flips | None = None
     """What the warm-up found harmless."""
     failures: int = 0
-    """In a row."""
+    """In a row, leaving out designs that diverged."""
+    stale: int = 0
+    """Proposals in a row that were tried before."""
+    pick: int | None = None
+    """The `number` of the model that a published method itself would choose."""
+    shares: list[float] = []
+    """What each stage is expected to take, where the stages' own shares would mislead."""

@@ -4,33 +4,37 @@ It reads no clock, file or database. With a budget in generations the order of a
 is fixed, whenever results arrive, which is what makes such a run repeatable.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from math import inf
 from typing import NamedTuple
 
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.search.budget import Budget
-from paretoscope.engine.search.methods import LONGER, WARM_UP, Stage, stages_of
-from paretoscope.engine.search.objectives import excess, scaled
+from paretoscope.engine.search.methods import LONGER, WARM_UP
+from paretoscope.engine.search.objectives import OBJECTIVES, excess, scaled
+from paretoscope.engine.search.openings import kind_of, opening
 from paretoscope.engine.search.plan import Job, Plan
-from paretoscope.engine.search.problem import DesignProblem, workload
-from paretoscope.engine.strategies.listed import Listed, idle, longer
-from paretoscope.engine.strategies.nsga2 import Nsga2
-from paretoscope.engine.strategies.protocol import Member, Proposal, Strategy
-from paretoscope.engine.strategies.random_search import RandomSearch
-from paretoscope.engine.strategies.selection import ranked, undominated
-from paretoscope.engine.training.recipe import recipe_for
-from paretoscope.engine.training.trainer import Scores
+from paretoscope.engine.search.problem import DesignProblem
+from paretoscope.engine.search.stages import Stage
+from paretoscope.engine.search.workload import own_workload, published_work
+from paretoscope.engine.spaces.design import Design
+from paretoscope.engine.spaces.registry import read_design
+from paretoscope.engine.strategies.listed import Listed, idle
+from paretoscope.engine.strategies.pbi import PENALTY
+from paretoscope.engine.strategies.protocol import Member, Proposal
+from paretoscope.engine.strategies.selection import undominated
+from paretoscope.engine.training.recipe import Length, Recipe, recipe_for
+from paretoscope.engine.training.slices import Scores
 from paretoscope.engine.training.views import COUNTS
-
-STRATEGIES: dict[str, type[Strategy]] = {"nsga2": Nsga2, "random": RandomSearch}
 
 SHORTEST = 0.3
 """Seconds. No trial begins with less left of its stage."""
 NEAR = 1.1
 """Times the least error: what still counts as nearly the best."""
-PENALTY = 100
-"""Puts a model that breaks a limit behind every one that does not."""
+STALE = 200
+"""Proposals in a row that were all tried before, after which a search has converged."""
+PATIENCE = 20
+"""Proposals that a stage may make after its time is up, while none has succeeded."""
 
 
 class Closed(NamedTuple):
@@ -39,23 +43,42 @@ class Closed(NamedTuple):
     number: int
     title: str
     population: list[int]
+    notes: dict[str, float]
+
+
+class Result(NamedTuple):
+    """Of a trial that has ended."""
+
+    number: int
+    figures: Mapping[str, float]
+    """Its metrics and objectives. Empty if it failed."""
 
 
 class Planner:
     def __init__(
-        self, plan: Plan, budget: Budget, info: DataInfo, device: str, tried: Iterable[str]
+        self, plan: Plan, budget: Budget, info: DataInfo, device: str, results: Mapping[str, Result]
     ) -> None:
+        """`results` has the first trial of each design, by the design's key."""
         self.plan, self.budget, self.info, self.settings = plan, budget, info, budget.settings
-        self.stages = stages_of(self.settings.method)
-        ceiling = budget.flops_ceiling(device, *workload(info))
-        self.problem = DesignProblem(info, self.settings.limits, ceiling, tried)
-        kind = STRATEGIES.get(self.stage.strategy, Listed)
+        self.stages, self.results = self.settings.stages, dict(results)
+        own = self.settings.published is None
+        self._ceiling = budget.flops_ceiling(device, *own_workload(info)) if own else inf
+        self.problem = self._problem()
         stored = plan.strategy
-        self.strategy = kind.model_validate(stored) if stored else idle()
+        self.strategy = kind_of(self.stage).model_validate(stored) if stored else idle()
+
+    def _problem(self) -> DesignProblem:
+        tried = [*self.results, *(read_design(job.design).key for job in self.plan.jobs)]
+        return DesignProblem(self.info, self.settings, self.stage.space, self._ceiling, tried)
 
     @property
     def stage(self) -> Stage:
         return self.stages[self.plan.stage] if self.plan.stage >= 0 else LONGER
+
+    @property
+    def may_be_cut_off(self) -> bool:
+        """A published method is not itself without its last stage."""
+        return self.settings.published is None or self.plan.pick is not None
 
     def state(self) -> Plan:
         self.plan.strategy = self.strategy.model_dump(mode="json")
@@ -65,10 +88,14 @@ class Planner:
         """Ask and tell until only results can help. If no job is then left, the run is over."""
         plan, closed = self.plan, []
         timed = self.budget.seconds is not None
-        window = self.budget.workers if timed else self.settings.look_ahead
         while True:
+            self._answer_repeats()
             ended = next((job for job in plan.jobs[: None if timed else 1] if job.ended), None)
-            if not (timed and ended) and len(plan.jobs) < window and self._ask(now):
+            if timed:
+                room = not ended and sum(not j.repeats for j in plan.jobs) < self.budget.workers
+            else:
+                room = len(plan.jobs) < self.settings.look_ahead
+            if room and self._ask(now):
                 continue
             if ended:
                 closed += self._tell(ended)
@@ -90,94 +117,135 @@ class Planner:
             seconds = min(job.length.seconds, job.seconds + max(SHORTEST, left))
             job.length = job.length.model_copy(update={"seconds": seconds})
 
-    def end(self, job: Job, objectives: dict[str, float], scores: Scores | None) -> None:
-        job.ended, job.done = True, 1.0
-        self.plan.failures = 0 if scores else self.plan.failures + 1
+    def end(self, job: Job, figures: Mapping[str, float], scores: Scores | None) -> None:
+        result = Result(job.number, figures)
+        self.results.setdefault(read_design(job.design).key, result)
         if scores:
-            over = excess(objectives, self.settings.limits)
-            point = tuple(
-                PENALTY * (1 + over) if over else scaled(name, objectives[name])
-                for name in self.settings.objectives
-            )
-            job.member = Member(number=job.number, genome=job.genome, objectives=point)
             job.flips, job.scoring = scores.flips, scores.seconds
+            job.genome = scores.found or job.genome
+        self._settle(job, result)
+
+    def _answer_repeats(self) -> None:
+        for job in self.plan.jobs:
+            if job.repeats in self.results and not job.ended:
+                self._settle(job, self.results[str(job.repeats)])
+
+    def _settle(self, job: Job, result: Result) -> None:
+        job.ended, job.done, job.curve = True, 1.0, []
+        if figures := result.figures:
+            over = excess(figures, self.settings.limits)
+            aim = self.stage.aim or self.settings.objectives
+            point = (scaled(n, figures[n]) if n in OBJECTIVES else figures[n] for n in aim)
+            objectives = tuple(PENALTY * (1 + over) if over else value for value in point)
+            job.member = Member(number=result.number, genome=job.genome, objectives=objectives)
+
+    def _planned(self) -> int | None:
+        """The number of the stage's proposals, unless time decides."""
+        generations, strategy = self.budget.generations(self.stage), self.strategy
+        if isinstance(strategy, Listed):
+            return 0 if generations == 0 else len(strategy.proposals)
+        return generations and strategy.trials_in(0) + (generations - 1) * strategy.trials_in(1)
 
     def progress(self, now: float) -> float:
         """From 0 to 1."""
+        plan = self.plan
         if self.budget.seconds:
             return min(1, now / self.budget.seconds)
-        plan = self.plan
-        if self.stage is WARM_UP:
-            return 0
-        trials = sum(plan.told.values()) + sum(job.done for job in plan.jobs)
-        generations = max(0, plan.closed - 1) + trials / max(1, self.strategy.size)
-        return min(1, generations / (self.settings.generations or 1))
+        if plan.stage < 0:
+            return max((job.done for job in plan.jobs), default=0)
+        done = self.strategy.asked - sum(1 - job.done for job in plan.jobs)
+        shares = plan.shares or [s.share * bool(self.budget.generations(s)) for s in self.stages]
+        own = shares[plan.stage] * done / (self._planned() or 1)
+        return min(1, (sum(shares[: plan.stage]) + own) / sum(shares))
 
     def _next_stage(self, now: float) -> None:
-        plan, settings = self.plan, self.settings
+        plan, before = self.plan, (self.problem, self.strategy)
         plan.stage += 1
         plan.first_generation = plan.closed
         plan.deadline = self.budget.deadline(plan.stage, now)
         plan.allowance = self.budget.allowance(plan.stage, now)
-        if self.stage is WARM_UP:
-            scouts = [Proposal(genome=genome, generation=0) for genome in self.problem.scouts()]
-            self.strategy = Listed(size=len(scouts), proposals=scouts)
-        elif self.stage is LONGER:
-            count = max(5, self.budget.workers - 1 if plan.deadline else 0)
-            self.strategy = longer(plan.contenders[0], plan.front, count) if plan.front else idle()
-        else:
-            self.strategy = STRATEGIES[self.stage.strategy](
-                seed=settings.seed, size=settings.population, population=ranked(plan.front)
-            )
+        plan.stale = 0
+        self.problem = self._problem()
+        self.strategy = opening(self.stage, self.budget, plan, self.problem, before)
+        if self.stage.training:  # its members may be told other figures than the last stage's
+            plan.front, plan.contenders = [], []
+
+    def _has_time(self, now: float) -> bool:
+        plan, stage = self.plan, self.stage
+        if plan.deadline is None:
+            return True
+        if stage.training and not plan.front and not plan.jobs:
+            return self.strategy.asked < PATIENCE
+        listed = isinstance(self.strategy, Listed)
+        return plan.deadline - now >= (
+            SHORTEST if listed else (self.budget.trial_seconds(stage) or 0) / 3
+        )
 
     def _ask(self, now: float) -> bool:
-        plan, settings = self.plan, self.settings
-        generations = self.budget.generations(self.stage)
-        if generations is not None and self.strategy.asked >= generations * self.strategy.size:
+        plan, planned = self.plan, self._planned()
+        if planned is not None and self.strategy.asked >= planned:
             return False
-        least = SHORTEST if self.stage is LONGER else (self.budget.short.seconds or 0) / 3
-        if plan.deadline is not None and plan.deadline - now < least:
+        if not self._has_time(now) or (planned is None and plan.stale >= STALE):
             return False
-        proposal = self.strategy.ask(self.problem)
+        ticket, proposal = self.strategy.asked, self.strategy.ask(self.problem)
         if proposal is None:
             return False
         design = self.problem.design(proposal.genome)
+        repeats = proposal.share is None and design.key in self.problem.tried
+        plan.stale = plan.stale + 1 if repeats else 0
         self.problem.tried.add(design.key)
-        flips = (plan.flips or "none") if settings.flips == "auto" else settings.flips
-        scoring = 0 if proposal.parent is None else plan.scoring[proposal.parent]
-        length = self.budget.short
-        if proposal.share is not None:
-            length = self.budget.portion(proposal.share * plan.allowance, scoring)
+        scoring = 0 if proposal.parent is None else plan.scoring.get(proposal.parent, 0)
+        recipe, length = self._work(design, proposal, scoring)
         job = Job(
             number=plan.asked,
+            ticket=ticket,
             generation=plan.first_generation + proposal.generation,
             genome=proposal.genome,
             design=design.model_dump(mode="json"),
-            recipe=recipe_for(self.info, flips, str(settings.metric)),
+            recipe=recipe,
             length=length,
             parent=proposal.parent,
-            try_flips=settings.flips == "auto" and self.stage is WARM_UP,
+            repeats=design.key if repeats else None,
+            try_flips=self.settings.flips == "auto" and self.stage is WARM_UP,
             scoring=scoring,
         )
         plan.asked += 1
         plan.jobs.append(job)
         return True
 
+    def _work(self, design: Design, proposal: Proposal, scoring: float) -> tuple[Recipe, Length]:
+        settings, budget, stage = self.settings, self.budget, self.stage
+        if stage.training:
+            flops = self.problem.costs(design).flops
+            recipe, steps = published_work(settings, stage, design, flops, self.info)
+            length = Length(steps=steps, seconds=budget.trial_seconds(stage))
+        else:
+            flips = (self.plan.flips or "none") if settings.flips == "auto" else settings.flips
+            recipe, length = recipe_for(self.info, flips, str(settings.metric)), budget.short
+            if settings.measures("potential"):
+                recipe = recipe.model_copy(update={"check_every": max(1, (length.steps or 0) // 5)})
+        if proposal.share is not None and (budget.seconds or not stage.training):
+            length = budget.portion(proposal.share * self.plan.allowance, scoring)
+        return recipe, length
+
     def _tell(self, job: Job) -> list[Closed]:
         plan = self.plan
         plan.jobs.remove(job)
-        self.strategy.tell(0, job.member)
-        if job.member:
+        self.strategy.tell(job.ticket, job.member)
+        if job.member and not job.repeats:
             plan.front = undominated([*plan.front, job.member])
-            plan.contenders = self._contenders([*plan.contenders, job.member])
+            if not self.stage.training:
+                plan.contenders = self._contenders([*plan.contenders, job.member])
+            elif self.stage == self.stages[-1]:
+                plan.pick = min(plan.front, key=lambda member: member.objectives).number
             known = plan.scoring | {job.number: job.scoring}
             kept = (*plan.front, *plan.contenders)
             plan.scoring = {member.number: known[member.number] for member in kept}
         if job.flips:
             plan.flips = min(job.flips, plan.flips or "all", key=COUNTS.__getitem__)
         plan.told[job.generation] = plan.told.get(job.generation, 0) + 1
-        complete = plan.told[job.generation] == self.strategy.size
-        return [self._close(job.generation)] if complete else []
+        size = self.strategy.trials_in(job.generation - plan.first_generation)
+        return [self._close(job.generation)] if plan.told[job.generation] == size else []
 
     def _contenders(self, members: list[Member]) -> list[Member]:
         """A large design that nearly matches the best after a short training will pass it after
@@ -191,10 +259,10 @@ class Planner:
 
     def close_all(self) -> list[Closed]:
         """End the generations that have begun, though they are short of trials."""
-        return [self._close(generation) for generation in sorted(self.plan.told)]
+        return [self._close(generation, whole=False) for generation in sorted(self.plan.told)]
 
-    def _close(self, generation: int) -> Closed:
+    def _close(self, generation: int, whole: bool = True) -> Closed:
         del self.plan.told[generation]
         self.plan.closed += 1
         kept = [member.number for member in self.strategy.population]
-        return Closed(generation, self.stage.title, kept)
+        return Closed(generation, self.stage.title, kept, self.strategy.notes() if whole else {})

@@ -7,7 +7,7 @@ from multiprocessing.process import BaseProcess
 
 import psutil
 
-from paretoscope.engine.training.trainer import Outcome, Slice
+from paretoscope.engine.training.slices import Outcome, Slice
 
 WORKER_MEMORY = 700 * 2**20
 

@@ -1,71 +1,108 @@
-"""A space as a strategy meets it: on one data set, within limits, with no design tried twice."""
+"""A space as a strategy meets it: on one data set, within limits, with no design trained twice."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
-from math import prod
+from functools import cache, cached_property
+from typing import cast
 
 import numpy as np
+from numpy.random import Generator
 
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.search.methods import OWN_SPACES
 from paretoscope.engine.search.objectives import excess, in_words
+from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.search.workload import choices_of
+from paretoscope.engine.spaces.design import Space
 from paretoscope.engine.spaces.registry import FAMILIES
 from paretoscope.engine.strategies.protocol import Genome
-from paretoscope.engine.training import classifying, segmenting
 from paretoscope.engine.training.costs import costs
-from paretoscope.engine.training.recipe import recipe_for
 
-
-def workload(info: DataInfo) -> tuple[float, float]:
-    """A training batch and the validation set, each in images of the data's own size."""
-    batch = recipe_for(info, "none", "accuracy").batch
-    if info.task == "classify":
-        return batch, min(info.splits["val"], classifying.VALIDATION_IMAGES)
-    pixels = prod(info.size)
-    validation = min(info.splits["val"], segmenting.VALIDATION_PIXELS / pixels)
-    return batch * min(1, segmenting.CROP**2 / pixels), validation
+PULLS = 6
+"""How often a drawn genome that is over the limits is crossed with the cheapest."""
 
 
 class DesignProblem:
     def __init__(
         self,
         info: DataInfo,
-        limits: Mapping[str, float],
+        settings: Settings,
+        space: str = "",
         ceiling: float = np.inf,
         tried: Iterable[str] = (),
     ) -> None:
         """`ceiling` is the most FLOPs that the budget can train; `tried` holds designs' keys."""
-        space = next(each.space for each in FAMILIES.values() if each.task == info.task)(info)
-        self.sample, self.cross, self.mutate = space.sample, space.cross, space.mutate
-        self.design = space.design
+        family = FAMILIES[space or OWN_SPACES[info.task]]
+        # Only a stage that searches asks for more than designs.
+        self.space = cast(Space, family.space(info, choices_of(settings)))
+        self.design = self.space.design
         self.costs = cache(lambda design: costs(design, info))
         self.tried = set(tried)
-        rungs = list({space.design(genome): genome for genome in space.rungs()}.values())
-        for name, least in self.costs(space.design(rungs[0]))._asdict().items():
-            if least > limits.get(name, np.inf):
+        self._asked_limits, self._ceiling = settings.limits, ceiling
+
+    @cached_property
+    def _all_rungs(self) -> list[Genome]:
+        return list({self.design(genome): genome for genome in self.space.rungs()}.values())
+
+    @cached_property
+    def limits(self) -> Mapping[str, float]:
+        limits = self._asked_limits
+        if self._ceiling == np.inf:
+            return limits
+        # However short the budget, there must be a few sizes to choose from.
+        ceiling = max(self._ceiling, self.flops(self._all_rungs[:4][-1]))
+        return {**limits, "flops": min(ceiling, limits.get("flops", np.inf))}
+
+    @cached_property
+    def rungs(self) -> list[Genome]:
+        """Empty for a space that has no ladder."""
+        if len(self._all_rungs) == 1:
+            return []
+        allowed = sorted(filter(self.fits, self._all_rungs), key=self.flops)
+        # The very smallest design learns next to nothing, and is there for tight limits.
+        return allowed[1:] or allowed
+
+    def check_limits(self) -> None:
+        """Refuse limits that no design meets."""
+        smallest = self.design(self._all_rungs[0]).smallest_model()
+        for name, least in self.costs(smallest)._asdict().items():
+            if least > (limit := self._asked_limits.get(name, np.inf)):
                 raise UserError(
-                    f"No design fits the limit of {in_words(name, limits[name])}: the smallest "
+                    f"No design fits the limit of {in_words(name, limit)}: the smallest "
                     f"for these images has {in_words(name, least)}. Raise the limit on {name}."
                 )
-        # However short the budget, there must be a few sizes to choose from.
-        ceiling = max(ceiling, self.flops(rungs[min(3, len(rungs) - 1)]))
-        self.limits = {**limits, "flops": min(ceiling, limits.get("flops", np.inf))}
-        allowed = sorted(filter(self._fits, rungs), key=self.flops)
-        # The very smallest design learns next to nothing, and is there for tight limits.
-        self.rungs = allowed[1:] or allowed
 
     def flops(self, genome: Genome) -> int:
         return self.costs(self.design(genome)).flops
 
-    def _fits(self, genome: Genome) -> bool:
-        return not excess(self.costs(self.design(genome))._asdict(), self.limits)
+    def sample(self, rng: Generator) -> Genome:
+        genome = self.space.sample(rng)
+        if self.rungs:
+            return genome
+        # With no ladder to start from, tight limits could leave a strategy with nothing.
+        for _ in range(PULLS):
+            if self.fits(genome):
+                return genome
+            genome = self.cross(genome, self._all_rungs[0], rng)
+        return genome if self.fits(genome) else self._all_rungs[0]
+
+    def cross(self, first: Genome, second: Genome, rng: Generator) -> Genome:
+        return self.space.cross(first, second, rng)
+
+    def mutate(self, genome: Genome, rng: Generator) -> Genome:
+        return self.space.mutate(genome, rng)
+
+    def fits(self, genome: Genome) -> bool:
+        if not self.limits:
+            return True
+        return not excess(self.costs(self.design(genome).smallest_model())._asdict(), self.limits)
 
     def admits(self, genome: Genome) -> bool:
-        return self.design(genome).key not in self.tried and self._fits(genome)
+        return self.design(genome).key not in self.tried and self.fits(genome)
 
     def ladder(self, count: int) -> list[Genome]:
         places = np.linspace(0, len(self.rungs) - 1, count).round().astype(int)
-        return [self.rungs[place] for place in np.unique(places)]
+        return [self.rungs[place] for place in np.unique(places)] if self.rungs else []
 
     def scouts(self) -> list[Genome]:
         """A small and a middling design, which learn enough in a moment to judge flips by."""

@@ -16,9 +16,10 @@ from paretoscope.engine.results.reading import read_model
 from paretoscope.engine.search import records
 from paretoscope.engine.search.liveness import launch, run_lock, supervising
 from paretoscope.engine.search.methods import TRAIN
+from paretoscope.engine.search.plan import Job, Plan
 from paretoscope.engine.search.records import ACTIVE, RESUMABLE
 from paretoscope.engine.search.settings import Settings
-from paretoscope.engine.training.recipe import Length, Recipe
+from paretoscope.engine.training.recipe import Length
 
 
 def start(info: DataInfo, settings: Settings, began: float | None = None) -> int:
@@ -31,8 +32,25 @@ def start(info: DataInfo, settings: Settings, began: float | None = None) -> int
     if settings.limits:
         from paretoscope.engine.search.problem import DesignProblem
 
-        DesignProblem(info, settings.limits)  # refuses limits that no design meets
-    return _create(info, settings, began)
+        DesignProblem(info, settings, settings.pair["space"]).check_limits()
+    if settings.budget != "paper" or settings.minutes:
+        return _create(info, settings, began)
+
+    from paretoscope.engine.search.estimate import stage_seconds
+
+    state = Plan(shares=stage_seconds(info, settings)).model_dump(mode="json")
+    return _create(info, settings, began, lambda run_id: records.update(run_id, state=state))
+
+
+def expected_seconds(info: DataInfo, settings: Settings) -> float | None:
+    """Roughly how long the search would take on this machine; None where that cannot be told."""
+    settings = settings.suited_to(info)
+    if settings.minutes or not settings.published:
+        return settings.minutes and 60 * settings.minutes
+
+    from paretoscope.engine.search.estimate import stage_seconds
+
+    return sum(stage_seconds(info, settings))
 
 
 def train_longer(
@@ -44,7 +62,7 @@ def train_longer(
     began: float | None = None,
 ) -> int:
     """Start a run that trains a copy of the model further, and return the run's id."""
-    from paretoscope.engine.search.plan import Job, Plan
+    from paretoscope.engine.search.workload import batch_images, longer_recipe
 
     began = began or time.monotonic()
     if minutes is not None and epochs is not None:
@@ -55,6 +73,9 @@ def train_longer(
     info = catalog.describe(model.info.id)
     changes = {
         "method": TRAIN,
+        "space": None,
+        "beside": None,
+        "baselines": (),
         "parent": model.id,
         "minutes": minutes,
         "generations": epochs and 1,
@@ -64,13 +85,11 @@ def train_longer(
         "seed": (model.settings.seed + model.number + 1) % 2**32,
     }
     settings = Settings.of(**model.settings.model_dump() | changes).suited_to(info)
-    recipe = Recipe.model_validate(model.recipe)
+    recipe = longer_recipe(model)
     seconds = settings.minutes and 60 * settings.minutes
     length = Length(seconds=seconds)
     if epochs:
-        from paretoscope.engine.search.problem import workload
-
-        length = Length(steps=ceil(epochs * info.splits["train"] / workload(info)[0]))
+        length = Length(steps=ceil(epochs * info.splits["train"] / batch_images(recipe, info)))
     job = Job(
         number=0,
         generation=1,
@@ -90,7 +109,7 @@ def train_longer(
 
 
 def _create(
-    info: DataInfo, settings: Settings, began: float, prepare: Callable[[int], None] | None = None
+    info: DataInfo, settings: Settings, began: float, prepare: Callable[[int], object] | None = None
 ) -> int:
     if settings.device not in ("auto", "cpu"):
         from paretoscope.engine.training.devices import find_device

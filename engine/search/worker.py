@@ -9,7 +9,8 @@ from multiprocessing.connection import Connection
 
 import torch
 
-from paretoscope.engine.training.trainer import Outcome, train
+from paretoscope.engine.training.slices import Outcome
+from paretoscope.engine.training.trainer import train
 
 
 def _leave_with_parent() -> None:

@@ -1,10 +1,10 @@
-"""Work that is known in advance: the warm-up, and training models for longer."""
+"""Work that is known in advance: the warm-up, and the training that ends a search."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from paretoscope.engine.strategies.protocol import Member, Problem, Proposal, Strategy
+from paretoscope.engine.strategies.protocol import Genome, Member, Problem, Proposal, Strategy
 from paretoscope.engine.strategies.selection import undominated
 
 
@@ -26,6 +26,15 @@ class Listed(Strategy):
 
 def idle() -> Listed:
     return Listed(size=1, proposals=[])
+
+
+def alike(genomes: Sequence[Genome], parent: int | None = None) -> Listed:
+    """Train each of the genomes with an equal share of the budget."""
+    share = 1 / len(genomes)
+    proposals = [
+        Proposal(genome=each, generation=0, share=share, parent=parent) for each in genomes
+    ]
+    return Listed(size=len(proposals), proposals=proposals)
 
 
 def longer(champion: Member, members: Sequence[Member], count: int) -> Listed:

@@ -1,13 +1,18 @@
 """Weights and training state as safetensors, never as pickles."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import torch
+from pydantic import TypeAdapter
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from paretoscope.engine.training.optimisers import Optimisers
+from paretoscope.engine.spaces.design import Design
+from paretoscope.engine.training.curves import Point
+from paretoscope.engine.training.optimisers import Optimiser
+
+_CURVE = TypeAdapter(list[Point])
 
 
 @dataclass
@@ -16,6 +21,11 @@ class Reached:
 
     steps: int = 0
     seconds: float = 0.0
+    loss: float = 0.0
+    """The sum since the curve's last point."""
+    curve: list[Point] = field(default_factory=list)
+    best: bytes = b""
+    """The weights of the best check, where the recipe keeps them."""
 
 
 def _saved(tensors: Mapping[str, Tensor]) -> bytes:
@@ -26,18 +36,34 @@ def weights(network: nn.Module) -> bytes:
     return _saved(network.state_dict())
 
 
-def checkpoint(network: nn.Module, optimisers: Optimisers, reached: Reached) -> bytes:
-    clock = torch.tensor([reached.steps, reached.seconds], dtype=torch.float64)
-    return _saved({**network.state_dict(), **optimisers.tensors(), "/reached": clock})
+def checkpoint(network: nn.Module, optimisers: Sequence[Optimiser], reached: Reached) -> bytes:
+    tensors = dict(network.state_dict())
+    for optimiser in optimisers:
+        tensors |= optimiser.tensors()
+    numbers = [reached.steps, reached.seconds, reached.loss]
+    tensors["/reached"] = torch.tensor(numbers, dtype=torch.float64)
+    for name, content in (("/curve", _CURVE.dump_json(reached.curve)), ("/best", reached.best)):
+        if content:
+            tensors[name] = torch.frombuffer(bytearray(content), dtype=torch.uint8)
+    return _saved(tensors)
 
 
-def restore(content: bytes, network: nn.Module, optimisers: Optimisers) -> Reached:
-    """Carry on from a checkpoint, or start anew from bare weights."""
-    tensors = load(content)
-    network.load_state_dict({name: tensors.pop(name) for name in network.state_dict()})
-    if not tensors:
+def restore(
+    content: bytes, design: Design, network: nn.Module, optimisers: Sequence[Optimiser] = ()
+) -> Reached:
+    """Carry on from a checkpoint, or start anew from those of a parent's weights that fit."""
+    tensors, own = load(content), network.state_dict()
+    given = tensors if "/reached" in tensors else design.inherited(tensors)
+    fitting = (name for name in own if name in given and given[name].shape == own[name].shape)
+    network.load_state_dict(own | {name: given[name] for name in fitting})
+    if "/reached" not in tensors:
         return Reached()
-    for name, tensor in optimisers.tensors().items():
-        tensor.copy_(tensors[name])
-    steps, seconds = tensors["/reached"].tolist()
-    return Reached(int(steps), seconds)
+    for optimiser in optimisers:
+        optimiser.load(tensors)
+    steps, *numbers = tensors["/reached"].tolist()
+    reached = Reached(int(steps), *numbers)
+    if "/curve" in tensors:
+        reached.curve = _CURVE.validate_json(tensors["/curve"].numpy().tobytes())
+    if "/best" in tensors:
+        reached.best = tensors["/best"].numpy().tobytes()
+    return reached

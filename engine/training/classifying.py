@@ -10,25 +10,37 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.info import Split
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.training import inference, metrics, views
 from paretoscope.engine.training.devices import as_input, has_room, shared
-from paretoscope.engine.training.recipe import Recipe
-
-SMOOTHING = 0.1
-VALIDATION_IMAGES = 10_000
+from paretoscope.engine.training.recipe import VALIDATION_IMAGES, Recipe
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _shuffled(count: int, seed: int, epoch: int) -> NDArray[np.int64]:
     return default_rng([seed, epoch, 0]).permutation(count)
+
+
+def stratified(
+    chosen: NDArray[np.int64], labels: NDArray[np.int64], count: int
+) -> NDArray[np.int64]:
+    """A fixed `count` of the chosen images, each class in its proportion and with at least one."""
+    if count >= len(chosen):
+        return chosen
+    shuffled, places = default_rng(0).permutation(chosen), np.empty(len(chosen))
+    for label in np.unique(labels[chosen]):
+        members = labels[shuffled] == label
+        places[members] = np.linspace(0, 1, members.sum(), endpoint=False)
+    return np.sort(shuffled[np.argsort(places, kind="stable")[:count]])
 
 
 class Classifying:
     def __init__(self, data: DataSet, device: torch.device) -> None:
         self.data, self.device = data, device
         self.train = data.indices("train")
-        self.val = np.sort(default_rng(0).permutation(data.indices("val"))[:VALIDATION_IMAGES])
+        self.val = default_rng(0).permutation(data.indices("val"))[:VALIDATION_IMAGES]
+        self.part = lru_cache(maxsize=4)(self._part)
         self.images = shared(data.images)
         if has_room(device, data.images.nbytes):
             self.images = self.images.to(device)
@@ -37,32 +49,43 @@ class Classifying:
         rarity = counts.sum() / np.count_nonzero(counts) / counts.clip(1) * (counts > 0)
         self.rarity = torch.tensor(rarity, dtype=torch.float32, device=device)
 
-    def batch(self, design: Design, recipe: Recipe, seed: int, step: int) -> tuple[Tensor, Tensor]:
-        count = len(self.train)
+    def _part(self, split: Split, recipe: Recipe) -> NDArray[np.int64]:
+        """The images of a split that the recipe uses."""
+        if split == "train":
+            return stratified(self.train, self.data.labels, recipe.images(len(self.train)))
+        return stratified(np.sort(self.val), self.data.labels, recipe.validation or len(self.val))
+
+    def batch(
+        self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"
+    ) -> tuple[Tensor, Tensor]:
+        part = self.part(split, recipe)
+        count = len(part)
         epoch, place = divmod(step, max(1, count // recipe.batch))
         order = _shuffled(count, seed, epoch)[place * recipe.batch :][: recipe.batch]
-        chosen = torch.from_numpy(self.train[order]).to(self.images.device)
+        # Normalisation cannot learn from a lone image.
+        chosen = torch.from_numpy(part[order].repeat(1 + (count == 1))).to(self.images.device)
         view = default_rng([seed, step, 1]).integers(views.COUNTS[recipe.flips])
         pixels = views.viewed(self.images.index_select(0, chosen), int(view))
         return as_input(pixels, self.device), self.labels[chosen].to(self.device)
 
     def loss(self, logits: Tensor, truth: Tensor, recipe: Recipe) -> Tensor:
         losses = functional.cross_entropy(
-            logits, truth, label_smoothing=SMOOTHING, reduction="none"
+            logits, truth, label_smoothing=recipe.smoothing, reduction="none"
         )
         return (losses * self.rarity[truth] if recipe.balance else losses).mean()
 
-    def validate(
-        self, network: nn.Module, design: Design
-    ) -> tuple[metrics.Counts, dict[str, float]]:
-        truth = self.data.labels[self.val]
-        probabilities = inference.classify(network, self.data.images, self.val)
+    def validate(self, network: nn.Module, design: Design, recipe: Recipe) -> metrics.Validation:
+        chosen = self.part("val", recipe)
+        truth = self.data.labels[chosen]
+        probabilities = inference.classify(network, self.data.images, chosen)
         counts = metrics.confusion(truth, probabilities.argmax(1), len(self.rarity))
-        return counts, {"auc": metrics.auc(truth, probabilities)}
+        entropy = -np.log(probabilities[np.arange(len(truth)), truth].clip(1e-30)).mean()
+        further = {"auc": metrics.auc(truth, probabilities), "loss": float(entropy)}
+        return metrics.Validation(metrics.scores(counts, "classify") | further, counts)
 
     def losses_in(self, view: int, network: nn.Module, design: Design) -> Tensor:
         losses = []
-        some = torch.from_numpy(default_rng(0).permutation(self.val)[:600]).to(self.images.device)
+        some = torch.from_numpy(self.val[:600]).to(self.images.device)
         for chosen in torch.split(some, inference.batch_size(self.data.info.size)):
             logits = inference.logits_of(network, views.viewed(self.images[chosen], view))
             truth = self.labels[chosen].to(self.device)

@@ -1,6 +1,6 @@
 """Scores from confusion matrices, whose rows are the truth and columns the prediction."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,11 @@ from numpy.typing import NDArray
 from paretoscope.engine.data.info import UNLABELLED, Task
 
 Counts = NDArray[np.int64]
+
+
+class Validation(NamedTuple):
+    metrics: dict[str, float]
+    counts: Counts
 
 
 def confusion(truth: NDArray[Any], predicted: NDArray[Any], classes: int) -> Counts:

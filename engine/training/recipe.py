@@ -1,5 +1,6 @@
 """How a network is trained, and for how long: plain data, free of torch."""
 
+from math import cos, floor, pi
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -9,30 +10,79 @@ from paretoscope.engine.data.info import DataInfo
 Flips = Literal["none", "mirror", "all"]
 """Which views training may use: upright only, also left-right, or every flip and quarter turn."""
 
+WARM_UP = 0.03
+VALIDATION_IMAGES = 10_000
+FEWEST_IMAGES = 256
+"""No `portion` leaves fewer: a tenth of a small set would not tell designs apart."""
+
 
 class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     batch: int
-    flips: Flips
+    flips: Flips = "none"
     balance: bool = False
     """Train as if the classes were equally common."""
+    optimiser: str = "muon"
+    """Muon with AdamW, or the name of a class in `torch.optim`."""
     rate: float = 0.04
-    """Muon's, on the convolutions."""
     head_rate: float = 0.02
-    """AdamW's, on all else."""
+    """Of the second optimiser: AdamW's on all that Muon leaves, or a supernet's alpha's."""
+    momentum: float = 0.0
+    """SGD's."""
     decay: float = 0.1
+    """Of the weights. 0 leaves a class of `torch.optim` with its own default."""
+    schedule: Literal["linear", "constant", "cosine", "steps"] = "linear"
     hold: float = 0.0
-    """The share of the training before the rates begin to fall."""
+    """Linear: the share of the training before the rates begin to fall."""
+    lowest: float = 0.0
+    """Cosine: the last rate, as a share of the first."""
+    smoothing: float = 0.1
+    reconstruct: bool = False
+    """Learn to give the images back, whatever their labels."""
+    portion: float = 1.0
+    """Classifying: train on this share of each class."""
+    crop: int | None = None
+    """Segmenting: the side of training crops. None suits it, and the batch, to the design."""
+    validation: int | None = None
+    """The most validation images."""
+    check_every: int | None = None
+    """Validate after each so many steps, and not only at the end."""
+    keep_best: bool = False
+    """End with the weights of the best check."""
+
+    def factor(self, share: float) -> float:
+        """The rate at this share of the training, as a multiple of the full one."""
+        match self.schedule:
+            case "linear":
+                return min(0.1 + share / WARM_UP, 1, (1 - share) / (1 - self.hold))
+            case "cosine":
+                return self.lowest + (1 - self.lowest) * (1 + cos(pi * share)) / 2
+            case "steps":
+                return 0.1 ** floor(4 * share)
+            case "constant":
+                return 1
+
+    def images(self, count: int) -> int:
+        """How many of `count` training images it trains on."""
+        return min(count, max(FEWEST_IMAGES, round(self.portion * count)))
+
+    def epoch(self, info: DataInfo) -> int:
+        """The steps of one pass over its training images."""
+        return max(1, self.images(info.splits["train"]) // self.batch)
+
+
+def needs_balance(metric: str) -> bool:
+    return metric in ("balanced_accuracy", "f1", "iou")
 
 
 def recipe_for(info: DataInfo, flips: Flips, metric: str) -> Recipe:
+    """Paretoscope's own."""
     if info.task == "segment":
         return Recipe(batch=16, flips=flips)
     # A small set gains more from many steps than from steady ones.
     batch = min(128, max(32, info.splits["train"] // 128 * 8))
-    balance = metric in ("balanced_accuracy", "f1", "iou")
-    return Recipe(batch=batch, flips=flips, balance=balance, hold=0.4)
+    return Recipe(batch=batch, flips=flips, balance=needs_balance(metric), hold=0.4)
 
 
 class Length(BaseModel):

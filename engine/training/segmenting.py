@@ -1,7 +1,6 @@
 """The task of giving each pixel a class."""
 
 from functools import lru_cache
-from math import prod
 
 import numpy as np
 import torch
@@ -11,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.info import UNLABELLED
+from paretoscope.engine.data.info import UNLABELLED, Split
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.training import inference, metrics, views
 from paretoscope.engine.training.devices import as_input, has_room, shared
@@ -30,15 +29,17 @@ Window = tuple[int, slice, slice]
 """An image's index, and rows and columns of it."""
 
 
-def crop_side(design: Design, size: tuple[int, int]) -> int:
+def crop_side(design: Design, size: tuple[int, int], wanted: int | None = None) -> int:
     side = min(max(CROP, 4 * design.stride), max(size))
+    if wanted:  # normalising a batch of one needs more than one pixel at the deepest level
+        side = max(min(wanted, *size), 2 * design.stride)
     return side + -side % design.stride
 
 
 class Segmenting:
     def __init__(self, data: DataSet, device: torch.device) -> None:
         self.data, self.device = data, device
-        self.train = data.indices("train")
+        self.splits = {"train": data.indices("train"), "val": data.indices("val")}
         self.classes = len(data.info.classes)
         size = int(data.sizes.prod(axis=1).sum()) * (data.image(0)[0, 0].nbytes + 1)
         self.store = device if has_room(device, size) else torch.device("cpu")
@@ -98,18 +99,19 @@ class Segmenting:
         missing = (0, side - truth.shape[1], 0, side - truth.shape[0])
         return image[rows][:, columns], functional.pad(truth, missing, value=UNLABELLED)
 
-    def _crops(self, chosen: NDArray[np.int64], design: Design, rng: Generator) -> list[Tensor]:
-        side = crop_side(design, self.data.info.size)
+    def _crops(self, chosen: NDArray[np.int64], side: int, rng: Generator) -> list[Tensor]:
         crops = [self._crop(int(i), side, rng) for i in chosen]
         return [torch.stack(part).to(self.device) for part in zip(*crops, strict=True)]
 
-    def batch(self, design: Design, recipe: Recipe, seed: int, step: int) -> tuple[Tensor, Tensor]:
+    def batch(
+        self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"
+    ) -> tuple[Tensor, Tensor]:
         rng = default_rng([seed, step])
         view = int(rng.integers(views.COUNTS[recipe.flips]))
         # A network that sees far needs large crops, and takes fewer of them for the same work.
-        area = max(1, crop_side(design, self.data.info.size) / CROP) ** 2
-        count = max(min(4, recipe.batch), round(recipe.batch / area))
-        crops = self._crops(rng.choice(self.train, count), design, rng)
+        side = crop_side(design, self.data.info.size, recipe.crop)
+        count = max(min(4, recipe.batch), round(recipe.batch / max(1, side / CROP) ** 2))
+        crops = self._crops(rng.choice(self.splits[split], count), side, rng)
         pixels, truth = (views.viewed(part, view).contiguous() for part in crops)
         light = rng.uniform(1 - LIGHT, 1 + LIGHT, (count, 1, 1, 1)).astype(np.float32)
         darkest = self.data.info.reading.ranges[self.data.info.reading.depth][0]
@@ -128,19 +130,17 @@ class Segmenting:
         dice = overlap / ((chances * labelled).sum(axes) + wanted.sum(axes) + 1)
         return entropy + 1 - (dice[1] if self.classes == 2 else dice.mean())
 
-    def validate(
-        self, network: nn.Module, design: Design
-    ) -> tuple[metrics.Counts, dict[str, float]]:
+    def validate(self, network: nn.Module, design: Design, recipe: Recipe) -> metrics.Validation:
         counts = np.zeros((self.classes, self.classes), np.int64)
-        for i, rows, columns in self.val:
+        for i, rows, columns in self.val[: recipe.validation]:
             predicted = inference.segment(network, design, self.data.image(i)[rows, columns])
             counts += metrics.confusion(self.data.mask(i)[rows, columns], predicted, self.classes)
-        return counts, {}
+        return metrics.Validation(metrics.scores(counts, "segment"), counts)
 
     def losses_in(self, view: int, network: nn.Module, design: Design) -> Tensor:
         rng = default_rng(0)
-        count = max(16, 2**20 // prod(2 * [crop_side(design, self.data.info.size)]))
-        crops = self._crops(rng.choice(self.data.indices("val"), count), design, rng)
+        side = crop_side(design, self.data.info.size)
+        crops = self._crops(rng.choice(self.splits["val"], max(16, 2**20 // side**2)), side, rng)
         pixels, truth = (views.viewed(part, view) for part in crops)
         logits = torch.cat([inference.logits_of(network, some) for some in torch.split(pixels, 16)])
         losses = functional.cross_entropy(

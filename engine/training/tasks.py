@@ -8,10 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.info import Split
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.training.classifying import Classifying
-from paretoscope.engine.training.metrics import Counts
+from paretoscope.engine.training.metrics import Validation
 from paretoscope.engine.training.recipe import Recipe
+from paretoscope.engine.training.reconstructing import Reconstructing
 from paretoscope.engine.training.segmenting import Segmenting
 
 
@@ -21,13 +23,14 @@ class Task(Protocol):
     data: DataSet
     device: torch.device
 
-    def batch(self, design: Design, recipe: Recipe, seed: int, step: int) -> tuple[Tensor, Tensor]:
+    def batch(
+        self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"
+    ) -> tuple[Tensor, Tensor]:
         """Augmented input and its truth. They depend on the arguments alone."""
 
     def loss(self, logits: Tensor, truth: Tensor, recipe: Recipe) -> Tensor: ...
 
-    def validate(self, network: nn.Module, design: Design) -> tuple[Counts, dict[str, float]]:
-        """The confusion matrix on validation images, and scores that do not follow from it."""
+    def validate(self, network: nn.Module, design: Design, recipe: Recipe) -> Validation: ...
 
     def losses_in(self, view: int, network: nn.Module, design: Design) -> Tensor:
         """The loss on each of a fixed sample of validation images, flipped or turned."""
@@ -36,10 +39,11 @@ class Task(Protocol):
 TASKS: dict[str, Callable[[DataSet, torch.device], Task]] = {
     "classify": Classifying,
     "segment": Segmenting,
+    "reconstruct": Reconstructing,
 }
 
 
 @lru_cache(maxsize=1)
-def task_on(data_id: str, device: str) -> Task:
+def task_on(data_id: str, device: str, reconstruct: bool = False) -> Task:
     data = DataSet.open(data_id)
-    return TASKS[data.info.task](data, torch.device(device))
+    return TASKS["reconstruct" if reconstruct else data.info.task](data, torch.device(device))

@@ -1,119 +1,167 @@
 """The one trainer. It works in slices: train this design, from this checkpoint, this far."""
 
-from dataclasses import dataclass, field
-from math import inf
 from time import monotonic
+from typing import Protocol, cast
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from paretoscope.engine.spaces.design import Design
-from paretoscope.engine.training import checkpoints, metrics, views
+from paretoscope.engine.data.info import Split
+from paretoscope.engine.strategies.protocol import Genome
+from paretoscope.engine.training import checkpoints, curves, metrics, views
 from paretoscope.engine.training.checkpoints import Reached
 from paretoscope.engine.training.costs import latency
 from paretoscope.engine.training.devices import mixed_precision, placed
 from paretoscope.engine.training.inference import DivergedError
-from paretoscope.engine.training.optimisers import Optimisers
-from paretoscope.engine.training.recipe import Flips, Length, Recipe
-from paretoscope.engine.training.tasks import Task, task_on
+from paretoscope.engine.training.optimisers import ALPHA, optimisers_of
+from paretoscope.engine.training.slices import Outcome, Scores, Slice
+from paretoscope.engine.training.tasks import task_on
 
 FEWEST_STEPS = 5
 """However short the time, so that the normalisation layers have seen the data."""
+SETTLING = 10
+"""The steps in which those layers take a plain mean, to forget their first values at once."""
 
 
-@dataclass(frozen=True)
-class Slice:
-    """Every step's randomness follows from the seed and the step's number. So on a CPU, a length
-    in steps gives the same weights wherever the slices are cut."""
+class Supernet(Protocol):
+    """A network with parameters named `alpha`, which choose among its operations."""
 
-    data_id: str
-    design: Design
-    recipe: Recipe
-    length: Length
-    """Of the whole training, which may take many slices."""
-    seed: int = 0
-    start: bytes | None = None
-    """The last slice's checkpoint, or weights to begin from."""
-    seconds: float = inf
-    """When to hand back a checkpoint."""
-    device: str = "cpu"
-    try_flips: bool = False
-    time_it: bool = False
+    def choose(self, share: float) -> None: ...
 
+    def probabilities(self) -> Tensor: ...
 
-@dataclass(frozen=True)
-class Scores:
-    """On validation images."""
-
-    metrics: dict[str, float]
-    sensitivities: list[float]
-    seconds: float
-    """What scoring took."""
-    latency: float | None = None
-    flips: Flips | None = None
-    """Those that do the data no harm, if they were tried."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A checkpoint to carry on from, or weights with their scores, or a failure."""
-
-    content: bytes = b""
-    reached: Reached = field(default_factory=Reached)
-    scores: Scores | None = None
-    failure: str | None = None
+    def found(self) -> Genome: ...
 
 
 def train(work: Slice) -> Outcome:
-    task = task_on(work.data_id, work.device)
-    torch.manual_seed(work.seed)
-    network = placed(work.design.build(task.data.info), task.device)
-    optimisers = Optimisers(network, work.recipe)
-    reached = checkpoints.restore(work.start, network, optimisers) if work.start else Reached()
+    began = monotonic()
+    training = _Training(work)
+    reached = training.reached
+    before = reached.seconds
     try:
-        if _advance(work, task, network, optimisers, reached):
-            return Outcome(checkpoints.weights(network), reached, _score(work, task, network))
+        if training.advance():
+            return training.conclude()
     except DivergedError as error:
-        return Outcome(reached=reached, failure=f"Training diverged: {error}.")
-    return Outcome(checkpoints.checkpoint(network, optimisers, reached), reached)
+        if not reached.best:
+            return Outcome(reached=reached, failure=f"Training diverged: {error}.", diverged=True)
+        reached.curve.append(curves.Point(steps=reached.steps, seconds=reached.seconds))
+        return training.conclude()
+    content = checkpoints.checkpoint(training.network, training.optimisers, reached)
+    return Outcome(content, reached, overhead=monotonic() - began - (reached.seconds - before))
 
 
-def _advance(
-    work: Slice, task: Task, network: nn.Module, optimisers: Optimisers, reached: Reached
-) -> bool:
-    """Take this slice's steps, and say whether the training is complete."""
-    before, began = reached.seconds, monotonic()
-    while True:
-        share = work.length.share(reached.steps, reached.seconds)
-        pixels, truth = task.batch(work.design, work.recipe, work.seed, reached.steps)
-        with mixed_precision(task.device):
-            logits = network(pixels)
-        loss = task.loss(logits.float(), truth, work.recipe)
-        optimisers.step(loss, share)
-        reached.steps += 1
-        # Reading the loss makes a GPU wait, so it is read seldom.
-        if reached.steps % 16 == 0 and not loss.isfinite():
-            raise DivergedError(f"the loss is not finite after {reached.steps} steps")
-        reached.seconds = before + monotonic() - began
-        if work.length.share(reached.steps, reached.seconds * (reached.steps >= FEWEST_STEPS)) == 1:
-            return True
-        if reached.seconds - before >= work.seconds:
-            return False
+class _Training:
+    def __init__(self, work: Slice) -> None:
+        self.work, self.recipe = work, work.recipe
+        self.task = task_on(work.data_id, work.device, work.recipe.reconstruct)
+        torch.manual_seed(work.seed)
+        self.network = placed(work.design.build(self.task.data.info), self.task.device)
+        self.supernet = cast(Supernet, self.network) if hasattr(self.network, ALPHA) else None
+        self.penalty = getattr(self.network, "penalty", None)
+        self.optimisers = optimisers_of(self.network, work.recipe)
+        self.reached = Reached()
+        if work.start:
+            self.reached = checkpoints.restore(
+                work.start, work.design, self.network, self.optimisers
+            )
+        self.checked: metrics.Validation | None = None
+        """The scores of the weights as they are, if known."""
+        self.scoring = 0.0
 
+    def advance(self) -> bool:
+        """Take this slice's steps, and say whether the training is complete."""
+        reached, length, every = self.reached, self.work.length, self.recipe.check_every
+        before, began = reached.seconds, monotonic()
+        # Reading a loss makes a GPU wait, so they are summed where they are, and read seldom.
+        losses = torch.tensor(reached.loss, device=self.task.device)
+        while True:
+            share = length.share(reached.steps, reached.seconds)
+            losses += self._step(share)
+            reached.steps += 1
+            reached.seconds = before + monotonic() - began
+            after = length.share(reached.steps, reached.seconds * (reached.steps >= FEWEST_STEPS))
+            due = int(after * curves.POINTS) > int(share * curves.POINTS)
+            due = after == 1 or (reached.steps % every == 0 if every else due)
+            if (due or reached.steps % 16 == 0) and not losses.isfinite():
+                raise DivergedError(f"the loss is not finite after {reached.steps} steps")
+            if due:
+                self._record(float(losses), validate=after == 1 or bool(every))
+                losses.zero_()
+            if after == 1:
+                return True
+            reached.seconds = before + monotonic() - began
+            if reached.seconds - before >= self.work.seconds:
+                reached.loss = float(losses)
+                return False
 
-def _score(work: Slice, task: Task, network: nn.Module) -> Scores:
-    info, began = task.data.info, monotonic()
-    counts, further = task.validate(network, work.design)
-    seconds = monotonic() - began
-    flips = None
-    if work.try_flips:
-        tried = (views.UPRIGHT, views.MIRRORED, views.UPSIDE_DOWN, views.TRANSPOSED)
-        losses = {view: task.losses_in(view, network, work.design).cpu().numpy() for view in tried}
-        flips = views.harmless_flips(losses)
-    return Scores(
-        metrics=metrics.scores(counts, info.task) | further,
-        sensitivities=metrics.sensitivities(counts),
-        seconds=seconds,
-        latency=latency(network, info) if work.time_it else None,
-        flips=flips,
-    )
+    def _step(self, share: float) -> Tensor:
+        step, self.checked = self.reached.steps, None
+        torch.default_generator.manual_seed((self.work.seed + 0x9E3779B1 * (step + 1)) % 2**32)
+        if step < SETTLING:
+            for layer in self.network.modules():
+                if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d):
+                    layer.momentum = 1 / (step + 1)
+        loss = self._loss("train", share)
+        self.optimisers[0].step(loss, self.recipe.factor(share))
+        if self.supernet:
+            self.optimisers[1].step(self._loss("val", share), 1)
+        return loss.detach()
+
+    def _loss(self, split: Split, share: float) -> Tensor:
+        work = self.work
+        pixels, truth = self.task.batch(
+            work.design, work.recipe, work.seed, self.reached.steps, split
+        )
+        if self.supernet:
+            self.supernet.choose(share)
+        with mixed_precision(self.task.device):
+            output = self.network(pixels)
+        loss = self.task.loss(output.float(), truth, work.recipe)
+        return loss + self.penalty() if self.penalty else loss
+
+    def _validate(self) -> metrics.Validation:
+        began = monotonic()
+        self.checked = self.task.validate(self.network, self.work.design, self.recipe)
+        self.network.train()
+        self.scoring = monotonic() - began
+        return self.checked
+
+    def _record(self, losses: float, validate: bool) -> None:
+        reached, curve = self.reached, self.reached.curve
+        scores = self._validate().metrics if validate else {}
+        point = curves.Point(
+            steps=reached.steps,
+            seconds=round(reached.seconds, 2),
+            loss=round(losses / (reached.steps - (curve[-1].steps if curve else 0)), 5),
+            score=scores.get(self.work.metric),
+            validation_loss=scores.get("loss"),
+        )
+        if self.supernet:
+            chances = self.supernet.probabilities().detach().cpu().double()
+            point.probabilities = chances.round(decimals=5).tolist()
+        curve.append(point)
+        if self.recipe.keep_best and curves.best_place(curve) == len(curve) - 1:
+            reached.best = checkpoints.weights(self.network)
+
+    def conclude(self) -> Outcome:
+        work, network, reached = self.work, self.network, self.reached
+        if reached.best and curves.best_place(reached.curve) < len(reached.curve) - 1:
+            checkpoints.restore(reached.best, work.design, network)
+            self.checked = None
+        checked = self.checked or self._validate()
+        weights, reached.best = checkpoints.weights(network), b""
+        flips = None
+        if work.try_flips:
+            tried = (views.UPRIGHT, views.MIRRORED, views.UPSIDE_DOWN, views.TRANSPOSED)
+            losses = {v: self.task.losses_in(v, network, work.design).cpu().numpy() for v in tried}
+            flips = views.harmless_flips(losses)
+        timed = work.time_it and work.design.is_model
+        scores = Scores(
+            metrics=checked.metrics,
+            sensitivities=metrics.sensitivities(checked.counts),
+            seconds=self.scoring,
+            found=self.supernet.found() if self.supernet else None,
+            latency=latency(network, self.task.data.info) if timed else None,
+            flips=flips,
+        )
+        return Outcome(weights, reached, scores)

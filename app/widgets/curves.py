@@ -1,0 +1,26 @@
+"""Learning curves, side by side."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from paretoscope.app.figures.lines import learning
+from paretoscope.app.widgets.chart import chart
+from paretoscope.engine.search.objectives import METRICS
+from paretoscope.engine.training.curves import Curve
+
+
+def learning_curves(curves: Sequence[Curve], metric: str, key: str, across: str = "steps") -> None:
+    titles = {
+        "loss": "Training loss",
+        "validation_loss": "Validation loss",
+        "score": f"Validation {METRICS[metric]}",
+    }
+    points = [point for curve in curves for point in curve.points]
+    known = [name for name in titles if any(getattr(point, name) is not None for point in points)]
+    if not known:
+        st.caption("There is no learning curve: none was recorded when this was trained.")
+        return
+    for name, column in zip(known, st.columns(len(known)), strict=True):
+        with column:
+            chart(learning(curves, name, titles[name], across), f"{key}_{name}")

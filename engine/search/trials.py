@@ -1,0 +1,51 @@
+"""What a job that has ended is written down as."""
+
+from typing import Any
+
+from paretoscope.db.tables import Trial
+from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.search.plan import Job
+from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.spaces.registry import read_design
+from paretoscope.engine.training import curves
+from paretoscope.engine.training.costs import Costs
+from paretoscope.engine.training.slices import Outcome
+
+
+def trial_of(
+    job: Job, outcome: Outcome, costs: Costs, settings: Settings, info: DataInfo, **row: Any
+) -> Trial:
+    design, scores, curve = read_design(job.design), outcome.scores, outcome.reached.curve
+    metrics: dict[str, float] = {}
+    objectives: dict[str, float] = {}
+    if scores:
+        metrics = scores.metrics | design.measures(scores.metrics, info)
+    if scores and design.is_model:
+        objectives = {"error": 1 - metrics[str(settings.metric)], **costs._asdict()}
+        if scores.latency is not None:
+            objectives["latency"] = scores.latency
+        if settings.missed_class is not None:
+            place = info.classes.index(settings.missed_class)
+            objectives["missed"] = 1 - scores.sensitivities[place]
+        if settings.measures("potential"):
+            objectives["potential"] = curves.potential(curve)
+        if job.recipe.check_every:
+            metrics["late_error"] = 1 - curves.late_score(curve)
+    return Trial(
+        **row,
+        number=job.number,
+        generation=job.generation,
+        design=job.design,
+        summary=design.summary(info),
+        recipe=job.recipe.model_dump(),
+        flops=costs.flops,
+        params=costs.params,
+        steps=outcome.reached.steps,
+        seconds=outcome.reached.seconds,
+        scoring=scores.seconds if scores else 0,
+        metrics=metrics,
+        objectives=objectives,
+        failure=outcome.failure,
+        is_model=design.is_model,
+        curve=[point.model_dump(exclude_none=True) for point in curve],
+    )

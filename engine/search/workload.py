@@ -1,0 +1,81 @@
+"""How much work one training is, and how a published method's stages train their designs."""
+
+from math import ceil, prod
+
+from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.results.model import Model
+from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.search.stages import Stage
+from paretoscope.engine.spaces.design import Choices, Design
+from paretoscope.engine.spaces.registry import read_design
+from paretoscope.engine.training import segmenting
+from paretoscope.engine.training.recipe import VALIDATION_IMAGES, Recipe, needs_balance, recipe_for
+
+FEWEST_CHECKS, MOST_CHECKS = 5, 12
+"""Of a training that the quick budget cuts short, which may not even fill an epoch."""
+
+
+def choices_of(settings: Settings) -> Choices:
+    return Choices(settings.side, settings.skips)
+
+
+def own_workload(info: DataInfo) -> tuple[float, float]:
+    """Our own recipe's batch, and the validation set, each in images of the data's own size."""
+    return batch_images(recipe_for(info, "none", "accuracy"), info), validation_images(info)
+
+
+def batch_images(recipe: Recipe, info: DataInfo) -> float:
+    """A training batch, in images of the data's own size."""
+    if info.task == "classify":
+        return min(recipe.batch, info.splits["train"])
+    side = min(recipe.crop, *info.size) if recipe.crop else segmenting.CROP
+    return recipe.batch * min(1, side**2 / prod(info.size))
+
+
+def validation_images(info: DataInfo, most: int | None = None) -> float:
+    count = min(info.splits["val"], most or VALIDATION_IMAGES)
+    if info.task == "classify":
+        return count
+    return min(count, segmenting.VALIDATION_PIXELS / prod(info.size))
+
+
+def published_work(
+    settings: Settings, stage: Stage, design: Design, flops: int, info: DataInfo
+) -> tuple[Recipe, int]:
+    """For a design of these `flops`."""
+    training, published = stage.training, settings.published
+    assert training
+    assert published
+    crop = published.sizes[settings.budget or "quick"].crop
+    quick = settings.budget == "quick"
+    recipe = design.trained_by(training.recipe).model_copy(
+        update={
+            "batch": (quick and training.quick_batch) or training.recipe.batch,
+            "flips": settings.flips,
+            "balance": needs_balance(str(settings.metric)),
+            "validation": settings.validation,
+            "crop": crop and crop * choices_of(settings).shrink(info),
+        }
+    )
+    last = stage == settings.stages[-1]
+    asked = settings.final_epochs if last else settings.epochs
+    epoch = recipe.epoch(info)
+    whole = steps = epoch * (asked or training.epochs)
+    if quick and not asked:
+        affordable = training.flops / (3 * flops * batch_images(recipe, info))
+        steps = max(1, round(min(whole, training.images / recipe.batch, affordable)))
+    if not last:
+        steps = min(steps, settings.steps or steps)
+    every = epoch
+    if steps < whole:
+        every = ceil(steps / min(max(steps // epoch, FEWEST_CHECKS), MOST_CHECKS))
+    checks = last or recipe.keep_best or (design.is_model and settings.measures("potential"))
+    return recipe.model_copy(update={"check_every": every if checks else None}), steps
+
+
+def longer_recipe(model: Model) -> Recipe:
+    """Its own; but a published method's candidate goes on as that method's pick would."""
+    settings, design = model.settings, read_design(model.design)
+    if not settings.published:
+        return Recipe.model_validate(model.recipe)
+    return published_work(settings, settings.stages[-1], design, model.flops, model.info)[0]
