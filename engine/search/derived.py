@@ -10,6 +10,7 @@ from paretoscope.engine.results.reading import RunView, read_model, read_run
 from paretoscope.engine.search import runs
 from paretoscope.engine.search.baselines import BASELINES, fitting, of_method
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.training.recipe import VALIDATION_IMAGES
 
 _SCORING = {"objectives", "metric", "missed_class", "seed", "workers", "device"}
 _EFFORT = {"budget", "population", "generations", "steps", "epochs", "final_epochs", "side"}
@@ -54,7 +55,7 @@ def _settings(run: RunView, method: str, minutes: float | None, **own: Any) -> S
         minutes = minutes or (theirs.minutes if own["strategy"] else None)
     if minutes is not None:
         given |= {"minutes": minutes, "generations": None}
-    validation = run.validation_images  # the very images that scored the run
+    validation = theirs.validation or VALIDATION_IMAGES  # the very images that scored the run
     return Settings.of(
         method=method, beside=run.id, flips=run.flips, validation=validation, **given, **own
     )

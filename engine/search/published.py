@@ -21,8 +21,8 @@ def _recipe(batch: int, rate: float, **more: object) -> Recipe:
 def _adamo() -> Method:
     # A design's genes replace the optimiser and the rate. These are the baseline's.
     recipe = _recipe(1, 1e-3, keep_best=True)
-    search = Stage("Evolving", "moead", 0.6, "adamo", Training(recipe, 80, 96, 1e11))
-    last = Training(recipe, 900, 1600, 2e12)
+    search = Stage("Evolving", "moead", 0.6, "adamo", Training(recipe, 80, 96, 1.5e11))
+    last = Training(recipe, 900, 3200, 2e12)
     return Method(
         "AdaMo-ECNAS",
         "Evolves a U-Net together with its training, for F1, cost, and room to improve.",
@@ -41,7 +41,7 @@ def _adamo() -> Method:
 
 
 def _channel_groups() -> Method:
-    brief = Training(_recipe(128, 0.01, portion=0.1), 5, 6000, 2.5e11)
+    brief = Training(_recipe(128, 0.01, portion=0.1), 5, 6000, 4e11)
     search = Stage("Evolving", "nsga2", 0.55, "channel-groups", brief)
     last = Training(_recipe(128, 0.01, schedule="steps"), 100, 72_000, 3e12)
     return Method(
@@ -68,7 +68,7 @@ def _single_path() -> Method:
     training = Training(cosine, 50, 1600, 1e12)
     search = Stage("Searching for a cell", "single-path", 0.35, "supernet", training, ("loss",))
     stacked = _recipe(5, 1e-3, decay=3e-5, schedule="cosine")
-    last = Training(stacked, 120, 4800, 5e11, 16)
+    last = Training(stacked, 120, 4000, 5e11, 16)
     return Method(
         "Single path",
         "Learns one cell by gradients, computing one operation an edge, and then stacks it.",
@@ -88,7 +88,7 @@ def _single_path() -> Method:
 
 
 def _ga_cnn() -> Method:
-    brief = Training(_recipe(64, 1e-3), 10, 5000, 3e11)
+    brief = Training(_recipe(64, 1e-3), 10, 5000, 5e11)
     search = Stage("Evolving", "genetic", 0.6, "ga-cnn", brief, ("unfitness",))
     last = Training(_recipe(64, 1e-3, keep_best=True), 50, 60_000, 3e12)
     return Method(
@@ -107,7 +107,7 @@ def _ga_cnn() -> Method:
 
 
 def _tvcae() -> Method:
-    brief = Training(_recipe(32, 1e-3, reconstruct=True), 5, 1600, 2e11)
+    brief = Training(_recipe(32, 1e-3, reconstruct=True), 5, 1600, 5e11)
     search = Stage("Teaching autoencoders", "tlbo", 0.5, "autoencoder", brief, ("loss",))
     last = Training(_recipe(32, 1e-3, keep_best=True), 100, 16_000, 1.2e12)
     return Method(

@@ -98,14 +98,28 @@ class _Training:
         step, self.checked = self.reached.steps, None
         torch.default_generator.manual_seed((self.work.seed + 0x9E3779B1 * (step + 1)) % 2**32)
         if step < SETTLING:
-            for layer in self.network.modules():
-                if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d):
-                    layer.momentum = 1 / (step + 1)
+            self._average_over(step + 1)
         loss = self._loss("train", share)
         self.optimisers[0].step(loss, self.recipe.factor(share))
         if self.supernet:
             self.optimisers[1].step(self._loss("val", share), 1)
         return loss.detach()
+
+    def _average_over(self, batches: int) -> None:
+        """Make the next batch one of so many in the normalisation layers' statistics."""
+        for layer in self.network.modules():
+            if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d):
+                layer.momentum = 1 / batches
+
+    @torch.no_grad()
+    def _renormalise(self) -> None:
+        """At a rate that does not fade, the running statistics lag so far behind the weights
+        that a score would be mostly chance. So they are taken anew, from training images."""
+        work, recipe = self.work, self.recipe
+        for count in range(min(max(3, 256 // recipe.batch), 12)):
+            self._average_over(count + 1)
+            self.network(self.task.batch(work.design, recipe, work.seed, count)[0])
+        self._average_over(SETTLING)
 
     def _loss(self, split: Split, share: float) -> Tensor:
         work = self.work
@@ -128,6 +142,8 @@ class _Training:
 
     def _record(self, losses: float, validate: bool) -> None:
         reached, curve = self.reached, self.reached.curve
+        if validate and self.recipe.schedule in ("constant", "steps"):
+            self._renormalise()
         scores = self._validate().metrics if validate else {}
         point = curves.Point(
             steps=reached.steps,

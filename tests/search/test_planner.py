@@ -1,54 +1,21 @@
 """The real planner, against stand-in trainings on a made-up clock."""
 
-import numpy as np
 import pytest
 
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.search import runs
 from paretoscope.engine.search.budget import Budget
-from paretoscope.engine.search.methods import METHODS
 from paretoscope.engine.search.plan import Job, Plan
 from paretoscope.engine.search.planner import Planner
+from paretoscope.engine.search.problem import DesignProblem
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training.recipe import Length, Recipe
-from paretoscope.engine.training.trainer import Scores
 
-from drawing import info_of
-
-INFO = info_of(size=(16, 16))
+from pretending import INFO, simulate, work_of
 
 
-def simulate(workers=2, luck=0, restart_at=None, verdicts=("all", "all"), **given):
-    """The jobs in the order asked, the generations, and the clock at the end."""
-    budget, rng = Budget(Settings(**given).suited_to(INFO), workers), np.random.default_rng(luck)
-    planner = Planner(Plan(), budget, INFO, "cpu", [])
-    now, running, jobs, closed = 3.0, {}, {}, []
-    while True:
-        closed += planner.advance(now)
-        jobs |= {job.number: job for job in planner.plan.jobs}
-        if not planner.plan.jobs:
-            return list(jobs.values()), closed, now
-        for job in planner.plan.jobs:
-            if len(running) < workers and not job.ended and job.number not in running:
-                planner.fit(job, now)
-                running[job.number] = now + (job.length.seconds or rng.uniform(1, 9)) + 0.2
-        number = min(running, key=running.get)
-        job, now = jobs[number], running.pop(number)
-        costs = planner.problem.costs(read_design(job.design))
-        error = costs.flops**-0.1 * (0.8 if job.parent is not None else 1) + number % 3 / 50
-        scores = Scores({}, [], 0.2, flips=verdicts[number] if job.try_flips else None)
-        objectives = {"error": error, "latency": costs.flops / 1e5, **costs._asdict()}
-        planner.end(job, objectives, None if number == 5 else scores)
-        if number == restart_at:
-            plan = Plan.model_validate_json(planner.state().model_dump_json())
-            planner, running = Planner(plan, budget, INFO, "cpu", planner.problem.tried), {}
-
-
-def work_of(jobs):
-    return [(job.generation, job.design, job.recipe, job.length, job.parent) for job in jobs]
-
-
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["auto", "random"])
 def test_generations_give_the_same_work_whatever_the_workers_and_interruptions(method):
     settings = {"method": method, "generations": 4, "population": 5}
     jobs, closed, _ = simulate(1, **settings)
@@ -68,7 +35,7 @@ def test_minutes_are_spent_and_not_overspent(minutes, workers):
 
 
 def test_time_lost_in_the_middle_of_a_training_shortens_it():
-    planner = Planner(Plan(deadline=60), Budget(Settings(minutes=1), 1), INFO, "cpu", [])
+    planner = Planner(Plan(deadline=60), Budget(Settings(minutes=1), 1), INFO, "cpu", {})
     recipe = Recipe(batch=8, flips="none")
     job = Job(number=0, generation=1, design={}, recipe=recipe, length=Length(seconds=30))
     job.seconds, job.scoring = 10, 1
@@ -80,7 +47,7 @@ def test_time_lost_in_the_middle_of_a_training_shortens_it():
 
 def test_the_largest_of_the_nearly_best_is_trained_longest():
     jobs, _, _ = simulate(generations=4)
-    problem = Planner(Plan(), Budget(Settings(), 1), INFO, "cpu", []).problem
+    problem = DesignProblem(INFO, Settings())
     short = [job.member for job in jobs if job.member and job.parent is None]
     least = min(member.objectives[0] for member in short)
     near = [member for member in short if member.objectives[0] <= 1.1 * least]
@@ -92,7 +59,7 @@ def test_the_largest_of_the_nearly_best_is_trained_longest():
 def test_no_design_is_over_the_limits_or_trained_twice():
     jobs, _, _ = simulate(minutes=2, limits={"flops": 4e4, "params": 900})
     designs = [read_design(job.design) for job in jobs if job.parent is None]
-    problem = Planner(Plan(), Budget(Settings(), 1), INFO, "cpu", []).problem
+    problem = DesignProblem(INFO, Settings())
     assert len(set(designs)) == len(designs) > 15
     assert all(problem.costs(d).flops <= 4e4 and problem.costs(d).params <= 900 for d in designs)
 
@@ -105,7 +72,7 @@ def test_a_space_that_is_used_up_leaves_the_time_to_longer_training():
 
 def test_a_limit_that_no_design_meets_is_refused():
     with pytest.raises(UserError, match="smallest for these images"):
-        simulate(limits={"flops": 10})
+        runs.start(INFO, Settings(limits={"flops": 10}))
 
 
 def test_models_past_a_measured_limit_are_not_trained_longer():

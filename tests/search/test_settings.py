@@ -23,6 +23,17 @@ from drawing import info_of
         ({"objectives": ["error", "missed"]}, "which class"),
         ({"missed_class": "z"}, "no class 'z'"),
         ({"metric": "loss"}, "no metric 'loss'"),
+        ({"method": "adamo"}, "adamo segments images, but .* auto, channel-groups"),
+        ({"space": "unet"}, "space unet segments images"),
+        ({"space": "supernet"}, "no space 'supernet'"),
+        ({"strategy": "tlbo"}, "real numbers .* space tvcae alone"),
+        ({"method": "ga-cnn", "space": "tvcae"}, "layers of a list, so .* ga-cnn alone"),
+        ({"space": "ga-cnn", "strategy": "single-path"}, "by gradients"),
+        ({"budget": "paper"}, "for the published methods"),
+        ({"epochs": 3}, "for the published methods"),
+        ({"theta": 0}, "theta belongs to the strategy moead"),
+        ({"strategy": "moead", "theta": "large"}, "theta cannot be 'large'"),
+        ({"method": "tvcae", "noise": 0}, "noise belongs"),
     ],
 )
 def test_a_fault_is_named(given, cause):
@@ -74,3 +85,25 @@ def test_an_unclear_limit_is_refused(text):
 )
 def test_values_in_words(name, value, words):
     assert in_words(name, value) == words
+
+
+@pytest.mark.parametrize(
+    ("given", "space", "strategy"),
+    [
+        ({"space": "ga-cnn"}, "ga-cnn", "nsga2"),
+        ({"method": "random", "space": "tvcae"}, "tvcae", "random"),
+        ({"method": "tvcae"}, "autoencoder", "tlbo"),
+        ({"method": "single-path", "strategy": "moead"}, "single-path", "moead"),
+        ({"method": "adamo", "space": "channel-groups"}, "channel-groups", "moead"),
+    ],
+)
+def test_a_space_brings_its_stages_and_a_method_its_strategy(given, space, strategy):
+    search = Settings(**given).suited_to(info_of()).stages[0]
+    assert (search.space, search.strategy) == (space, strategy)
+
+
+def test_a_published_method_has_its_papers_objectives_and_sizes():
+    settings = Settings(method="adamo", budget="paper").suited_to(info_of("segment"))
+    assert settings.objectives == ("error", "flops", "potential")
+    assert (settings.population, settings.generations, settings.minutes) == (20, 10, None)
+    assert Settings(method="single-path").suited_to(info_of()).metric == "balanced_accuracy"

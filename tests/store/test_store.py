@@ -1,17 +1,22 @@
+import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlmodel import SQLModel
+from sqlmodel import SQLModel, create_engine
 
 from paretoscope.db import queries
 from paretoscope.db.store import REVISION
 from paretoscope.db.tables import Look
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.results.reading import read_curve, read_run
 from paretoscope.engine.storage import database
+
+from drawing import info_of
 
 
 def test_the_migrations_give_the_tables():
@@ -41,3 +46,37 @@ def test_a_newer_store_is_refused_untouched(own_home):
     with pytest.raises(UserError, match="newer"), database():
         pass
     assert file.read_bytes() == before
+
+
+def test_a_store_of_the_first_version_opens_whole(own_home):
+    engine, setup = create_engine(f"sqlite:///{own_home}/paretoscope.sqlite"), config.Config()
+    setup.set_main_option("script_location", "paretoscope.db:migrations")
+    settings = {"objectives": ["error", "flops"], "metric": "f1", "minutes": 2, "population": 8}
+    design = {"family": "compact", "shrink": 1, "patch": 1, "widths": [8], "depths": [1]}
+    rows = {
+        "run": {"id": 1, "data_id": "0", "data": info_of().model_dump(), "settings": settings}
+        | {"created": 0, "elapsed": 9, "progress": 1, "status": "finished"}
+        | dict.fromkeys(("activity", "device", "message"), ""),
+        "trial": {"id": 1, "run_id": 1, "design": design, "summary": "", "recipe": {}}
+        | {"metrics": {"f1": 0.75}, "objectives": {"error": 0.25, "flops": 5}}
+        | dict.fromkeys(("number", "generation", "flops", "params", "steps"), 1)
+        | dict.fromkeys(("finished", "seconds", "scoring"), 1),
+        "generation": {"run_id": 1, "number": 1, "title": "", "finished": 1, "population": [1]},
+    }
+    with engine.begin() as connection:
+        setup.attributes["connection"] = connection
+        command.upgrade(setup, "1")
+        connection.exec_driver_sql("PRAGMA user_version=1")
+        for table, row in rows.items():
+            values = [json.dumps(v) if isinstance(v, dict | list) else v for v in row.values()]
+            marks = ",".join("?" * len(row))
+            connection.exec_driver_sql(
+                f"INSERT INTO {table} ({','.join(row)}) VALUES ({marks})", tuple(values)
+            )
+    engine.dispose()
+
+    run = read_run(1)
+
+    assert (run.best, run.front[0].design) == ("75.0% F1", design)
+    assert (run.generations[0].population, run.generations[0].notes) == ([1], {})
+    assert (read_curve(1), run.own_pick, run.baselines) == ([], None, [])

@@ -11,31 +11,19 @@ from paretoscope.engine.data.info import UNLABELLED
 from paretoscope.engine.spaces.compact import Compact
 from paretoscope.engine.spaces.unet import UNet
 from paretoscope.engine.training.devices import mixed_precision
-from paretoscope.engine.training.optimisers import Optimisers, orthogonalised
+from paretoscope.engine.training.muon import Muon, orthogonalised
 from paretoscope.engine.training.recipe import Length, Recipe
 from paretoscope.engine.training.segmenting import Segmenting
+from paretoscope.engine.training.slices import Slice
 from paretoscope.engine.training.tasks import task_on
-from paretoscope.engine.training.trainer import Slice, train
+from paretoscope.engine.training.trainer import train
 from paretoscope.engine.training.views import viewed
 
 from drawing import draw_discs, draw_shades
+from slicing import DEVICES, in_slices
 
 CLASSIFIER = Compact(shrink=1, patch=1, widths=(8, 16), depths=(1, 1))
 SEGMENTER = UNet(shrink=2, widths=(4, 8), depth=1)
-GPUS = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-DEVICES = ["cpu"] + [
-    pytest.param(name, marks=[pytest.mark.gpu, pytest.mark.skipif(not there, reason=f"no {name}")])
-    for name, there in GPUS.items()
-]
-
-
-@pytest.fixture(autouse=True)
-def as_in_a_worker():
-    task_on.cache_clear()
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
 
 
 @pytest.fixture(params=["classify", "segment"])
@@ -45,13 +33,6 @@ def work(request, tmp_path):
     else:
         data, design, recipe = str(draw_discs(tmp_path)), SEGMENTER, Recipe(batch=8, flips="all")
     return Slice(import_data(data).info.id, design, recipe, Length(steps=120))
-
-
-def in_slices(work):
-    outcome = train(work)
-    while not (outcome.scores or outcome.failure):
-        outcome = train(dataclasses.replace(work, start=outcome.content))
-    return outcome
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -165,10 +146,10 @@ def test_what_muon_does_not_train_follows_torchs_adamw():
     torch.manual_seed(0)
     ours = torch.nn.Conv2d(3, 4, 3).to(memory_format=torch.channels_last)
     theirs, pixels = copy.deepcopy(ours), torch.rand(2, 3, 5, 5)
-    optimisers = Optimisers(ours, Recipe(batch=2, flips="none", head_rate=0.02))
+    muon = Muon(ours, Recipe(batch=2, head_rate=0.02))
     reference = torch.optim.AdamW(theirs.parameters(), 0.01, (0.9, 0.99), weight_decay=0)
     for _ in range(5):
-        optimisers.step(ours(pixels).square().sum(), share=0.5)
+        muon.step(ours(pixels).square().sum(), factor=0.5)
         reference.zero_grad()
         theirs(pixels).square().sum().backward()
         reference.step()
