@@ -26,8 +26,7 @@ def watch() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(f"{plain(title_of(run))} {badge(run)}", anchor=False, width="stretch")
         controls(run)
-        if run.models:
-            baseline_form(run)
+        baseline_form(run)
         if run.models and st.button(
             "Choose a model", type="secondary" if run.active else "primary"
         ):

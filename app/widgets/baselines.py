@@ -21,7 +21,12 @@ def train_button(label: str, run_id: int, names: Sequence[str]) -> None:
 
 
 def baseline_form(run: RunView) -> None:
-    if run.settings.beside is not None:
+    """For a run that is itself a baseline, the way back."""
+    if (beside := run.settings.beside) is not None:
+        if st.button(f"Beside run {beside}", icon=":material/compare_arrows:"):
+            go("monitor", run=beside)
+        return
+    if not run.models:
         return
     with st.popover("Baselines", icon=":material/compare_arrows:"):
         st.write("Train what the papers compare with, and see it beside this run's front.")

@@ -15,7 +15,7 @@ from paretoscope.engine.training.devices import as_input, shared
 
 
 @torch.inference_mode()
-def reconstructions(trial: Trial, data_id: str, count: int = 8) -> list[tuple[Picture, Picture]]:
+def reconstructions(trial: Trial, data_id: str, count: int = 6) -> list[tuple[Picture, Picture]]:
     """Each image at the size at which the autoencoder sees it, and its reconstruction."""
     data = DataSet.open(data_id)
     info = data.info

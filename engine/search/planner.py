@@ -234,9 +234,9 @@ class Planner:
         self.strategy.tell(job.ticket, job.member)
         if job.member and not job.repeats:
             plan.front = undominated([*plan.front, job.member])
-            if not self.stage.training:
+            if LONGER in self.stages:
                 plan.contenders = self._contenders([*plan.contenders, job.member])
-            elif self.stage == self.stages[-1]:
+            elif self.stages[-1:] == (self.stage,):
                 plan.pick = min(plan.front, key=lambda member: member.objectives).number
             known = plan.scoring | {job.number: job.scoring}
             kept = (*plan.front, *plan.contenders)

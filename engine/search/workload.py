@@ -13,6 +13,7 @@ from paretoscope.engine.training.recipe import VALIDATION_IMAGES, Recipe, needs_
 
 FEWEST_CHECKS, MOST_CHECKS = 5, 12
 """Of a training that the quick budget cuts short, which may not even fill an epoch."""
+MOST_HASTE = 30
 
 
 def choices_of(settings: Settings) -> Choices:
@@ -66,11 +67,15 @@ def published_work(
         steps = max(1, round(min(whole, training.images / recipe.batch, affordable)))
     if not last:
         steps = min(steps, settings.steps or steps)
-    every = epoch
+    every, alpha_rate = epoch, recipe.head_rate
     if steps < whole:
         every = ceil(steps / min(max(steps // epoch, FEWEST_CHECKS), MOST_CHECKS))
+    if steps < whole and stage.space == "supernet":
+        # At the paper's rate, a short search would leave every probability near a sixth.
+        alpha_rate *= min(whole / steps, MOST_HASTE)
     checks = last or recipe.keep_best or (design.is_model and settings.measures("potential"))
-    return recipe.model_copy(update={"check_every": every if checks else None}), steps
+    changes = {"check_every": every if checks else None, "head_rate": alpha_rate}
+    return recipe.model_copy(update=changes), steps
 
 
 def longer_recipe(model: Model) -> Recipe:

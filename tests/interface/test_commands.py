@@ -33,6 +33,7 @@ def test_the_whole_path_with_spawned_workers_and_an_ascii_locale(tmp_path):
     assert {"model", "design", "objectives", "flops", "params", "reason"} <= set(model)
     longer = document("train", model["model"], "--epochs", 20, **how)
     assert longer["design"] == model["design"]
+    assert document("front", longer["run"], **how)["status"] == "finished"
     assert document("front", 1, **how)["front"] == run["front"]
 
     assert document("delete", 1, **how)["deleted"]

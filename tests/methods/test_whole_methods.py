@@ -83,6 +83,7 @@ def test_a_candidate_is_trained_longer_with_its_own_genes():
     run_id = runs.train_longer(candidate.id, epochs=1)
     runs.wait(run_id)
     (longer,) = read_run(run_id).models
+    assert read_run(run_id).row.status == "finished"
     assert (longer.design, longer.recipe["rate"]) == (candidate.design, candidate.design["rate"])
     assert "potential" in longer.objectives
 
