@@ -25,7 +25,6 @@ else:
         else:
             with top:
                 if st.button("Start the search", type="primary", width="stretch"):
-                    st.session_state.pop("carried_model", None)
                     start_search(data.info.id, settings)
     with left:
         preview(data)

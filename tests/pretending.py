@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from paretoscope.engine.search.budget import Budget
-from paretoscope.engine.search.methods import SPACES
+from paretoscope.engine.search.pairs import SPACES
 from paretoscope.engine.search.plan import Plan
 from paretoscope.engine.search.planner import Planner
 from paretoscope.engine.search.settings import Settings
@@ -25,7 +25,7 @@ def simulate(
     workers=2, luck=0, restart_at=None, verdicts=("all", "all"), fails=lambda n: n == 5, **given
 ):
     """The jobs in the order asked, the generations, and the clock at the end."""
-    task = SPACES.get(Settings(**given).pair["space"], "classify")
+    task = SPACES.get(Settings(**given).pair.space, "classify")
     info, rng = INFO.model_copy(update={"task": task}), np.random.default_rng(luck)
     budget = Budget(Settings(**given).suited_to(info), workers)
     planner = Planner(Plan(), budget, info, "cpu", {})

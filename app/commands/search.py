@@ -12,8 +12,9 @@ from paretoscope.app.commands.showing import follow, see_through, show_findings,
 from paretoscope.app.terminal import JsonFlag
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.search.baselines import BASELINES
-from paretoscope.engine.search.methods import METHODS, SPACES, STRATEGY_TITLES
+from paretoscope.engine.search.methods import METHODS
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, read_limits, time_in_words
+from paretoscope.engine.search.pairs import SPACES, STRATEGY_TITLES
 
 commands = typer.Typer()
 

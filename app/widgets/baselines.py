@@ -34,7 +34,7 @@ def baseline_form(run: RunView) -> None:
         names = st.multiselect(
             "Baselines to train",
             fitting(run.info.task),
-            [name for name in of_method(run.settings.pair["space"]) if name not in begun],
+            [name for name in of_method(run.settings.pair.space) if name not in begun],
             format_func=lambda name: BASELINES[name].title,
         )
         train_button("Train them", run.id, names)

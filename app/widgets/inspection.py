@@ -7,8 +7,8 @@ from paretoscope.app.figures.confusion import confusion_matrix
 from paretoscope.app.widgets.baselines import train_button
 from paretoscope.app.widgets.chart import chart
 from paretoscope.app.widgets.curves import learning_curves
-from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.pictures import show, strip
+from paretoscope.app.widgets.settings_form import carry_cell
 from paretoscope.app.widgets.text import friendly_errors, plain, progress_bar, table
 from paretoscope.engine.data.pictures import class_colour
 from paretoscope.engine.results.evaluating import Evaluation, evaluate
@@ -123,8 +123,7 @@ def cell(inspector: Inspector) -> None:
     with st.container(width=800):
         chart(cell_graph(inspector.model.design["edges"]), "cell")
     if st.button("Carry this cell to other images"):
-        st.session_state["carried_model"] = inspector.model.id
-        go("new_search")
+        carry_cell(inspector.model.id)
 
 
 def curves(inspector: Inspector) -> None:

@@ -1,17 +1,19 @@
 """The fields of a search's settings."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from paretoscope.app.widgets.limits import limit_fields
+from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.text import plain
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.results.choosing import PREFERENCES
 from paretoscope.engine.results.reading import read_runs
 from paretoscope.engine.search import derived, runs
-from paretoscope.engine.search.methods import METHODS, SPACES, STRATEGY_TITLES
+from paretoscope.engine.search.methods import METHODS
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, time_in_words
+from paretoscope.engine.search.pairs import STRATEGY_TITLES, methods_for, spaces_for
 from paretoscope.engine.search.settings import MINUTES, Settings
 
 _FLIPS = {
@@ -27,16 +29,21 @@ _THETAS = {None: "Adaptive, mean", "printed": "Adaptive, as printed"} | {
 _OWN = "The method's"
 
 
+def carry_cell(model_id: int) -> NoReturn:
+    """Go to the form, set up to stack this model's cell."""
+    st.session_state.update(method_box="single-path", cell_box=model_id, carried_model=model_id)
+    go("new_search")
+
+
 def settings_fields(info: DataInfo) -> Settings:
     """Raises a `UserError` for settings that do not go together."""
     budget_place = st.container()
-    fitting = [name for name in METHODS if SPACES.get(name, info.task) == info.task]
-    carried = st.session_state.get("carried_model") and "single-path" in fitting
     method = st.selectbox(
         "Method",
-        fitting,
-        fitting.index("single-path") if carried else 0,
+        methods_for(info.task),
         format_func=lambda name: METHODS[name].title,
+        key="method_box",
+        persist_state="session",
     )
     paper = published.paper if (published := METHODS[method].published) else None
     st.caption(METHODS[method].description + (f" Paper: *{paper.name}*." if paper else ""))
@@ -44,15 +51,15 @@ def settings_fields(info: DataInfo) -> Settings:
     with st.expander("Limits"):
         limits = limit_fields(("flops", "params", "latency"), "search_limit")
     with st.expander("Expert settings"):
-        pair = Settings(method=method, **_pair_fields(info))
-        expert = _expert_fields(info, pair)
+        chosen = Settings(method=method, **_pair_fields(info))
+        expert = _expert_fields(info, chosen)
     with aims_place:
-        aims = _objective_fields(info, pair) | _option_fields(pair)
+        aims = _objective_fields(info, chosen) | _option_fields(chosen)
     with budget_place:
-        budget = _budget_fields(pair)
+        budget = _budget_fields(chosen)
     if expert["generations"]:
         budget["minutes"] = None
-    given = pair.model_dump(include={"method", "space", "strategy"}) | expert | aims | budget
+    given = chosen.model_dump(include={"method", "space", "strategy"}) | expert | aims | budget
     settings = Settings.of(limits=limits, **given).suited_to(info)
     if settings.budget == "paper":
         expected = time_in_words(_expected(info.id, settings.model_dump_json(), info, settings))
@@ -65,9 +72,9 @@ def _expected(data_id: str, key: str, _info: DataInfo, _settings: Settings) -> f
     return runs.expected_seconds(_info, _settings) or 0
 
 
-def _budget_fields(pair: Settings) -> dict[str, Any]:
+def _budget_fields(chosen: Settings) -> dict[str, Any]:
     budget = "minutes"
-    if pair.published:
+    if chosen.published:
         budget = st.segmented_control(
             "Budget",
             list(_BUDGETS),
@@ -81,11 +88,11 @@ def _budget_fields(pair: Settings) -> dict[str, Any]:
     return {"minutes": st.number_input("Minutes", 0.1, 10_000.0, MINUTES, step=1.0, format="%g")}
 
 
-def _objective_fields(info: DataInfo, pair: Settings) -> dict[str, Any]:
+def _objective_fields(info: DataInfo, chosen: Settings) -> dict[str, Any]:
     others = st.multiselect(
         "Besides the error, keep low",
         [name for name in OBJECTIVES if name != "error"],
-        pair.host.objectives[1:],
+        chosen.host.objectives[1:],
         format_func=lambda name: OBJECTIVES[name].title,
         max_selections=2,
         help="  \n".join(f"**{each.title}.** {each.help}" for each in OBJECTIVES.values()),
@@ -94,9 +101,9 @@ def _objective_fields(info: DataInfo, pair: Settings) -> dict[str, Any]:
     return {"objectives": ("error", *others), "missed_class": missed}
 
 
-def _option_fields(pair: Settings) -> dict[str, Any]:
+def _option_fields(chosen: Settings) -> dict[str, Any]:
     """Those of one space that its users should see."""
-    space = pair.pair["space"]
+    space = chosen.pair.space
     if space == "channel-groups":
         title = "Which design to train in full"
         return {"prefer": st.selectbox(title, PREFERENCES, 1, PREFERENCES.__getitem__)}
@@ -104,7 +111,7 @@ def _option_fields(pair: Settings) -> dict[str, Any]:
         return {"skips": st.checkbox("Allow skip connections")}
     if space != "single-path":
         return {}
-    picks = (run.own_pick for run in read_runs() if run.settings.pair["space"] == space)
+    picks = (run.own_pick for run in read_runs() if run.settings.pair.space == space)
     cells = {model.id: f"Model {model.id}, from {model.info.name}" for model in picks if model}
     if wanted := st.session_state.get("carried_model"):
         cells = {wanted: cells.get(wanted, f"Model {wanted}")} | cells
@@ -113,33 +120,34 @@ def _option_fields(pair: Settings) -> dict[str, Any]:
     model = st.selectbox(
         "Reuse the cell of",
         cells,
-        0 if wanted else None,
+        None,
         cells.__getitem__,
         placeholder="None: search for a new one",
+        key="cell_box",
+        persist_state="session",
     )
     return {"cell": model and derived.cell_of(model)}
 
 
 def _pair_fields(info: DataInfo) -> dict[str, Any]:
-    spaces = [name for name, task in SPACES.items() if task == info.task]
     return {
-        "space": st.selectbox("Space", spaces, None, placeholder=_OWN),
+        "space": st.selectbox("Space", spaces_for(info.task), None, placeholder=_OWN),
         "strategy": st.selectbox(
             "Strategy", STRATEGY_TITLES, None, STRATEGY_TITLES.__getitem__, placeholder=_OWN
         ),
     }
 
 
-def _expert_fields(info: DataInfo, pair: Settings) -> dict[str, Any]:
+def _expert_fields(info: DataInfo, chosen: Settings) -> dict[str, Any]:
     metrics = [name for name in METRICS if name != "auc" or info.task == "classify"]
-    place = metrics.index(pair.default_metric(info))
-    flips = {key: title for key, title in _FLIPS.items() if key != "auto" or not pair.published}
+    place = metrics.index(chosen.default_metric(info))
+    flips = {key: title for key, title in _FLIPS.items() if key != "auto" or not chosen.published}
     given: dict[str, Any] = {}
-    if pair.pair["strategy"] == "moead":
+    if chosen.pair.strategy == "moead":
         given["theta"] = st.selectbox("Penalty θ", _THETAS, format_func=_THETAS.__getitem__)
-    if pair.pair["strategy"] == "single-path":
+    if chosen.pair.strategy == "single-path":
         given["noise"] = st.number_input("Noise", 0.0, 100.0, 1.0, help="0 is the paper's rule.")
-    if pair.published:
+    if chosen.published:
         for name, title, least in (
             ("epochs", "Epochs a candidate", 1),
             ("final_epochs", "Epochs in the last stage", 1),

@@ -24,7 +24,7 @@ def _jobs(run: RunView) -> list[Job]:
 def under_way(run: RunView) -> list[Curve]:
     """The long trainings that have begun and not ended: those of the last stage."""
     stages, given = run.settings.stages, run.settings.given_networks
-    if (run.row.state or {}).get("stage", -1) != len(stages) - 1:
+    if not run.active or (run.row.state or {}).get("stage", -1) != len(stages) - 1:
         return []
     return [
         Curve(

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from paretoscope.engine.data.info import Task
-from paretoscope.engine.search.methods import SPACES
+from paretoscope.engine.search.pairs import SPACES
 
 
 class Baseline(NamedTuple):

@@ -122,8 +122,7 @@ class Coordinator:
         if outcome.scores:
             storage.write_whole(storage.weights_file(self.id, job.number), outcome.content)
         costs = self.planner.problem.costs(read_design(job.design))
-        row = {"run_id": self.id, "finished": self.clock()}
-        trial = trial_of(job, outcome, costs, self.settings, self.info, **row)
+        trial = trial_of(self.id, self.clock(), job, outcome, costs, self.settings, self.info)
         self.has_model |= trial.is_model and not trial.failure
         self.last_failure = outcome.failure or self.last_failure
         self.plan.failures = 0 if outcome.scores else self.plan.failures + (not outcome.diverged)

@@ -27,7 +27,7 @@ def train_baselines(
     run = read_run(run_id)
     if run.settings.beside is not None:
         raise UserError(f"Run {run_id} is itself a baseline, of run {run.settings.beside}.")
-    info, space = catalog.describe(run.info.id), run.settings.pair["space"]
+    info, space = catalog.describe(run.info.id), run.settings.pair.space
     known = fitting(info.task)
     names = list(dict.fromkeys(names or of_method(space)))
     if not names or set(names) - set(known):
@@ -50,9 +50,10 @@ def train_baselines(
 def _settings(run: RunView, method: str, minutes: float | None, **own: Any) -> Settings:
     theirs = run.settings
     given = theirs.model_dump(include=_SCORING)
-    if method == theirs.pair["space"]:
+    if method == theirs.pair.space:
         given |= theirs.model_dump(include=_EFFORT)
-        minutes = minutes or (theirs.minutes if own["strategy"] else None)
+        if minutes is None and own["strategy"]:
+            minutes = theirs.minutes
     if minutes is not None:
         given |= {"minutes": minutes, "generations": None}
     validation = theirs.validation or VALIDATION_IMAGES  # the very images that scored the run

@@ -25,6 +25,7 @@ LAYER_SECONDS = 1.2e-4
 
 def stage_seconds(info: DataInfo, settings: Settings) -> list[float]:
     """For each stage of a published method. `settings` are suited to the data."""
+    settings = settings.model_copy(update={"limits": {}})  # a typical find might break them
     device = find_device(settings.device).kind
     budget = Budget(settings, settings.workers or worker_count(device))
     plan, seconds = Plan(), []

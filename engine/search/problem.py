@@ -9,8 +9,8 @@ from numpy.random import Generator
 
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.search.methods import OWN_SPACES
 from paretoscope.engine.search.objectives import excess, in_words
+from paretoscope.engine.search.pairs import OWN_SPACES
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.search.workload import choices_of
 from paretoscope.engine.spaces.design import Space

@@ -79,7 +79,7 @@ def _single_path() -> Method:
             "classify",
             Example("synthetic-cells", 3),
             {"quick": Size(6, 3, 16, 500), "paper": Size(20, 20, 224)},
-            Stage("Stacking the cell", "sweep", 0.65, "single-path", last, ("late_error",)),
+            Stage("Stacking the cell", "sweep", 0.65, "single-path", last, ("late_error", "flops")),
             Stage("Evolving", "", 0.35, "single-path", Training(stacked, 10, 320, 4e10, 16)),
             (search._replace(strategy="all-paths"),),
             pace=0.3,

@@ -32,7 +32,7 @@ def start(info: DataInfo, settings: Settings, began: float | None = None) -> int
     if settings.limits:
         from paretoscope.engine.search.problem import DesignProblem
 
-        DesignProblem(info, settings, settings.pair["space"]).check_limits()
+        DesignProblem(info, settings, settings.stages[0].space).check_limits()
     if settings.budget != "paper" or settings.minutes:
         return _create(info, settings, began)
 

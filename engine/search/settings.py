@@ -7,16 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from paretoscope.engine.data.info import DataInfo, some
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.baselines import BASELINES
-from paretoscope.engine.search.methods import (
-    LONGER,
-    METHODS,
-    SPACES,
-    STRATEGY_TITLES,
-    TRAIN,
-    WARM_UP,
-    search_stage,
-)
+from paretoscope.engine.search.methods import LONGER, METHODS, TRAIN, WARM_UP
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES
+from paretoscope.engine.search.pairs import SPACES, STRATEGY_TITLES, Pair
 from paretoscope.engine.search.stages import BudgetName, Method, Published, Stage
 from paretoscope.engine.training.recipe import Flips
 
@@ -31,7 +24,6 @@ OPTIONS = {
 }
 """The settings that belong to one strategy or space."""
 OF_PUBLISHED = ("epochs", "final_epochs", "side", "validation")
-_TASKS = {"classify": "classifies images", "segment": "segments images"}
 
 
 class Settings(BaseModel):
@@ -103,13 +95,10 @@ class Settings(BaseModel):
         return self.host.published
 
     @property
-    def pair(self) -> dict[str, str]:
-        """The names of its `space` (empty for our own, if not given) and its `strategy`."""
+    def pair(self) -> Pair:
         method = METHODS.get(self.method, self.host)
-        return {
-            "space": self.space or (self.method if method.published else ""),
-            "strategy": self.strategy or method.search.strategy,
-        }
+        space = self.space or (self.method if method.published else "")
+        return Pair(space, self.strategy or method.search.strategy)
 
     @property
     def given_networks(self) -> tuple[str, ...]:
@@ -120,7 +109,7 @@ class Settings(BaseModel):
     def stages(self) -> tuple[Stage, ...]:
         if self.method == TRAIN:
             return ()
-        search, published = search_stage(**self.pair), self.published
+        search, published = self.pair.search(), self.published
         if published is None:
             return WARM_UP, search, LONGER
         if self.given_networks:
@@ -144,7 +133,7 @@ class Settings(BaseModel):
             return ", ".join(BASELINES[name].title for name in self.baselines)
         if self.method == TRAIN or not (self.space or self.strategy):
             return self.method + (", carried cell" if self.cell else "")
-        space, strategy = self.pair.values()
+        space, strategy = self.pair
         return f"{strategy} on {space}" if space else f"{self.method} with {strategy}"
 
     def checked(self) -> Self:
@@ -175,7 +164,7 @@ class Settings(BaseModel):
     def _check_options(self) -> None:
         for option, (kind, name) in OPTIONS.items():
             value = getattr(self, option)
-            if value is not None and value is not False and self.pair[kind] != name:
+            if value is not None and value is not False and getattr(self.pair, kind) != name:
                 raise UserError(f"The setting {option} belongs to the {kind} {name} alone.")
         wrong = [f"The setting {name}" for name in OF_PUBLISHED if getattr(self, name)]
         wrong += ["The budget paper"] * (self.budget == "paper")
@@ -183,18 +172,6 @@ class Settings(BaseModel):
             raise UserError(
                 f"{wrong[0]} is for the published methods. This one fits itself to the minutes or "
                 "generations that it is given."
-            )
-
-    def _check_task(self, info: DataInfo) -> None:
-        space = self.pair["space"]
-        if space and SPACES[space] != info.task:
-            kind = "space" if self.space else "method"
-            fitting = [name for name, task in SPACES.items() if task == info.task]
-            if not self.space:
-                fitting = ["auto", *(name for name in fitting if name in METHODS)]
-            raise UserError(
-                f"The {kind} {space} {_TASKS[SPACES[space]]}, but the data set {info.name} is to "
-                f"{info.task}. Choose from {', '.join(fitting)}."
             )
 
     def _budgeted(self) -> dict[str, Any]:
@@ -213,7 +190,7 @@ class Settings(BaseModel):
 
     def suited_to(self, info: DataInfo) -> Self:
         """Checked against a data set, and with the defaults that depend on it filled in."""
-        self.checked()._check_task(info)
+        self.checked().pair.check_task(info, "space" if self.space else "method")
         if self.metric == "auc" and info.task == "segment":
             raise UserError("The metric auc is for classification. For masks, use f1 or iou.")
         missed_class = self.missed_class

@@ -1,7 +1,5 @@
 """What a job that has ended is written down as."""
 
-from typing import Any
-
 from paretoscope.db.tables import Trial
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.search.plan import Job
@@ -13,7 +11,13 @@ from paretoscope.engine.training.slices import Outcome
 
 
 def trial_of(
-    job: Job, outcome: Outcome, costs: Costs, settings: Settings, info: DataInfo, **row: Any
+    run_id: int,
+    now: float,
+    job: Job,
+    outcome: Outcome,
+    costs: Costs,
+    settings: Settings,
+    info: DataInfo,
 ) -> Trial:
     design, scores, curve = read_design(job.design), outcome.scores, outcome.reached.curve
     metrics: dict[str, float] = {}
@@ -32,7 +36,8 @@ def trial_of(
         if job.recipe.check_every:
             metrics["late_error"] = 1 - curves.late_score(curve)
     return Trial(
-        **row,
+        run_id=run_id,
+        finished=now,
         number=job.number,
         generation=job.generation,
         design=job.design,

@@ -1,13 +1,32 @@
 """The published methods in real Chromium."""
 
+from contextlib import suppress
+
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from paretoscope.engine.results.reading import read_run
+from paretoscope.engine.search.derived import cell_of
 
 from driving import until
 
 pytestmark = pytest.mark.browser
+
+
+def choose(page, label, option):
+    """The list closes if the page scrolls or an expander is still opening, so it may take tries."""
+    box = page.get_by_role("combobox", name=label)
+
+    def chosen():
+        box.fill("")
+        box.fill(option)
+        with suppress(PlaywrightTimeout):
+            page.get_by_role("option", name=option).click(timeout=2000)
+            return True
+        return False
+
+    until(chosen)
 
 
 def test_each_method_shows_its_own_progress(published, page):
@@ -29,16 +48,22 @@ def test_each_method_shows_its_own_progress(published, page):
     page.get_by_role("link", name="Compare").click()
     shows("Run 4: ga-cnn", "Ground covered (hypervolume)", "Validation accuracy", "MobileNet v1")
 
+    page.goto("/inspect?run=3")
+    page.get_by_role("tab", name="Cell").click()
+    page.get_by_role("button", name="Carry this cell").click()
+    expect(page.get_by_role("combobox", name="Reuse the cell of")).to_be_visible()
+    page.get_by_role("button", name="Start the search").click()
+    shows("single-path, carried cell")
+    assert read_run(7).settings.cell == cell_of(read_run(3).own_pick.id)
+
 
 def test_a_paper_budget_shows_its_time_and_an_example_is_one_click(page):
     page.goto("/new-search")
-    page.get_by_role("combobox", name="Method").fill("TVCAE")
-    page.get_by_role("option", name="TVCAE").click()
+    choose(page, "Method", "TVCAE")
     page.get_by_text("As in the paper").click()
     expect(page.get_by_text("On this computer it will take about")).to_be_visible()
     page.get_by_text("Expert settings").click()
-    page.get_by_role("combobox", name="Strategy").fill("Genetic")
-    page.get_by_role("option", name="Genetic algorithm").click()
+    choose(page, "Strategy", "Genetic algorithm")
     expect(page.get_by_text("runs on the space ga-cnn alone")).to_be_visible()
     expect(page.get_by_role("button", name="Start the search")).to_have_count(0)
 

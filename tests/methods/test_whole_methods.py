@@ -18,7 +18,7 @@ from paretoscope.engine.spaces.cell_graph import derived as derived_cell
 from paretoscope.engine.training.metrics import scores
 
 from drawing import draw_shades
-from driving import document, paretoscope
+from driving import document, paretoscope, until
 
 pytestmark = pytest.mark.usefixtures("published")
 RUNS = {method: number for number, method in enumerate(PUBLISHED, 1)}
@@ -86,6 +86,19 @@ def test_a_candidate_is_trained_longer_with_its_own_genes():
     assert read_run(run_id).row.status == "finished"
     assert (longer.design, longer.recipe["rate"]) == (candidate.design, candidate.design["rate"])
     assert "potential" in longer.objectives
+
+
+def test_a_pause_in_the_first_stage_changes_nothing():
+    unbroken = read_run(RUNS["tvcae"])
+    run_id = runs.start(unbroken.info, unbroken.settings.model_copy(update={"workers": 1}))
+    until(lambda: read_run(run_id).trials)
+    runs.pause(run_id)
+    runs.wait(run_id)
+    assert read_run(run_id).row.status == "paused"
+    runs.resume(run_id, workers=2)
+    runs.wait(run_id)
+    weights = [[model.weights() for model in run.models] for run in (unbroken, read_run(run_id))]
+    assert weights[0] == weights[1]
 
 
 def test_on_the_command_line_a_cell_is_carried_and_a_search_is_a_baseline(tmp_path):
