@@ -1,11 +1,12 @@
 """The five published methods beside their baselines and a random search, as one table.
 
-    python benchmarks/reproduction.py DATA WORK [--seeds 0,1] [--only adamo,tvcae] [--table]
+    python benchmarks/reproduction.py DATA WORK [--seeds 0,1] [--only adamo,skin] [--table | --alone]
 
 DATA holds the public data sets (see docs/methods.md), and Fashion-MNIST comes from Debian's
 dataset-fashion-mnist. All runs are kept in WORK: given again, the command goes on where it stopped.
 Each experiment has one core and the quick budget, which no clock steers, so a seed gives the same
-scores on a busy machine as on a quiet one.
+scores on a busy machine as on a quiet one. --alone runs only each method's own search, with all cores
+and one after another, and prints its time. The whole command then builds on those runs.
 """
 
 import argparse
@@ -44,6 +45,9 @@ class Experiment(NamedTuple):
     published: str
     random_generations: int | None = None
     """Where the method makes more than a population of proposals a generation."""
+
+    def settings(self, seed: int) -> dict[str, Any]:
+        return {"method": self.method, "metric": self.metric, "seed": seed}
 
 
 EXPERIMENTS = (
@@ -91,10 +95,11 @@ def finished(run_id: int) -> RunView:
     return run
 
 
-def searched(info: DataInfo, **given: Any) -> RunView:
+def searched(info: DataInfo, workers: int | None = 1, **given: Any) -> RunView:
     """The run of these settings, whether it is new, was cut off, or has ended."""
-    settings = Settings(workers=1, **given).suited_to(info)
-    known = [run.id for run in read_runs() if (run.info.id, run.settings) == (info.id, settings)]
+    settings = Settings(workers=workers, **given).suited_to(info)
+    same = (run for run in read_runs() if run.info.id == info.id)
+    known = [r.id for r in same if r.settings.model_copy(update={"workers": workers}) == settings]
     return finished(known[0] if known else runs.start(info, settings))
 
 
@@ -102,7 +107,7 @@ def contenders(
     experiment: Experiment, seed: int, shared: Path, folder: Path
 ) -> Iterator[tuple[str, Model | None]]:
     info = imported(experiment.data, shared, folder)
-    given = {"method": experiment.method, "metric": experiment.metric, "seed": seed}
+    given = experiment.settings(seed)
     ours = searched(info, **given)
     yield "ours", ours.own_pick
     control = searched(info, strategy="random", generations=experiment.random_generations, **given)
@@ -122,12 +127,26 @@ def result_file(work: Path, experiment: Experiment, seed: int) -> Path:
     return work / f"{experiment.method}-{experiment.data}-{seed}" / "result.json"
 
 
+def move_into(folder: Path) -> None:
+    """Each experiment has a home of its own, as the runs of one home take turns."""
+    folder.mkdir(parents=True, exist_ok=True)
+    os.environ["PARETOSCOPE_HOME"] = str(folder / "home")
+
+
+def time_alone(experiment: Experiment, seed: int, shared: Path, work: Path) -> None:
+    move_into(folder := result_file(work, experiment, seed).parent)
+    info = imported(experiment.data, shared, folder)
+    run = searched(info, None, **experiment.settings(seed))
+    expected = runs.expected_seconds(info, run.settings)
+    times = f"{run.row.elapsed:.0f} s, estimated {expected:.0f} s, on {run.row.device}"
+    print(f"{folder.name}: {times}; best {run.best} on validation", flush=True)
+
+
 def conduct(experiment: Experiment, seed: int, shared: Path, work: Path) -> None:
     file = result_file(work, experiment, seed)
     if file.exists():
         return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    os.environ["PARETOSCOPE_HOME"] = str(file.parent / "home")
+    move_into(file.parent)
     torch.set_num_threads(1)
     result: Result = {}
     for name, model in list(contenders(experiment, seed, shared, file.parent)):
@@ -171,14 +190,20 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--seeds", default="0,1")
-    parser.add_argument("--only", help="methods, with commas")
+    parser.add_argument("--only", help="methods or data sets, with commas")
+    parser.add_argument("--alone", action="store_true", help="only time the quick budgets")
     parser.add_argument("--table", action="store_true", help="only print what is done")
     given = parser.parse_args()
     seeds, work = [int(seed) for seed in given.seeds.split(",")], given.work.resolve()
-    chosen = [e for e in EXPERIMENTS if not given.only or e.method in given.only.split(",")]
+    only = set((given.only or "").split(","))
+    chosen = [each for each in EXPERIMENTS if not given.only or {each.method, each.data} & only]
+    jobs = [(each, seed, given.data.resolve(), work) for seed in seeds for each in chosen]
+    if given.alone:
+        for job in jobs:
+            time_alone(*job)
+        return
     if not given.table:
         with ProcessPoolExecutor(worker_count("cpu"), get_context("spawn")) as pool:
-            jobs = [(each, seed, given.data.resolve(), work) for seed in seeds for each in chosen]
             list(pool.map(conduct, *zip(*jobs, strict=True)))
     print("| Method | Data | Metric | Published | Ours | Baselines | Random search |")
     print("| --- " * 7 + "|")

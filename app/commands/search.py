@@ -124,13 +124,11 @@ def search(
     show_findings(info)
     if estimate or budget == "paper":
         seconds = runs.expected_seconds(info, settings)
-        words = f"about {time_in_words(seconds)}" if seconds else "a time that cannot be told yet"
-        (terminal.say if estimate and not as_json else terminal.aside)(
-            f"On this computer the search will take {words}."
-        )
+        if estimate and as_json:
+            terminal.emit({"seconds": seconds})
+        else:
+            (terminal.say if estimate else terminal.aside)(_forecast(seconds))
         if estimate:
-            if as_json:
-                terminal.emit({"seconds": seconds})
             return
     see_through(runs.start(info, settings, BEGAN), detach, as_json)
 
@@ -152,6 +150,8 @@ def baseline(
     from paretoscope.engine.results.reading import read_run
     from paretoscope.engine.search import derived
 
+    if read_run(run).settings.budget == "paper":
+        terminal.aside(_forecast(derived.expected_seconds(run, names or (), minutes)))
     started = derived.train_baselines(run, names or (), minutes)
     if not detach:
         follow(*started)
@@ -168,3 +168,9 @@ def baseline(
         terminal.aside(f"A baseline failed: {fault}")
     if faults:
         raise typer.Exit(1)
+
+
+def _forecast(seconds: float | None) -> str:
+    if seconds is None:
+        return "The time that these generations take is known only once the search is under way."
+    return f"On this computer it will take about {time_in_words(seconds)}."

@@ -11,12 +11,20 @@ from paretoscope.app.widgets.text import friendly_errors, plain
 from paretoscope.engine.results.reading import RunView
 from paretoscope.engine.search import derived
 from paretoscope.engine.search.baselines import BASELINES, fitting, of_method
+from paretoscope.engine.search.objectives import time_in_words
+
+_expected_seconds = st.cache_data(max_entries=16, show_spinner=False)(derived.expected_seconds)
 
 
-def train_button(label: str, run_id: int, names: Sequence[str]) -> None:
+def train_button(label: str, run: RunView, names: Sequence[str]) -> None:
+    if names and run.settings.budget == "paper":
+        with friendly_errors():
+            st.caption(
+                f"At the paper's budget: about {time_in_words(_expected_seconds(run.id, names))}."
+            )
     if st.button(label, type="primary", disabled=not names):
         with friendly_errors():
-            derived.train_baselines(run_id, names)
+            derived.train_baselines(run.id, names)
             st.rerun()
 
 
@@ -37,7 +45,7 @@ def baseline_form(run: RunView) -> None:
             [name for name in of_method(run.settings.pair.space) if name not in begun],
             format_func=lambda name: BASELINES[name].title,
         )
-        train_button("Train them", run.id, names)
+        train_button("Train them", run, names)
 
 
 def baseline_list(run: RunView) -> None:

@@ -107,7 +107,7 @@ def beside_hand_set(inspector: Inspector) -> None:
             st.info("The network with the hand-set split is being trained. Monitor shows how far.")
         else:
             st.write("To compare feature maps, the hand-set split must first be trained.")
-            train_button("Train the hand-set split", run.id, ["hand-set"])
+            train_button("Train the hand-set split", run, ["hand-set"])
         return
     name = st.segmented_control("Layer", NAMES.values(), default=NAMES[3], required=True)
     chosen = inspector.sample(8)

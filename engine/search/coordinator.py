@@ -23,7 +23,7 @@ from paretoscope.engine.training.devices import find_device
 from paretoscope.engine.training.slices import Outcome, Slice
 
 SLICE_SECONDS = 2.0
-LONGEST_SLICE = 10.0
+LONGEST_SLICE = 20.0
 """A network that is slow to build and save gets longer slices, but a pause waits for them."""
 TICK = 0.25
 HOPELESS = 20

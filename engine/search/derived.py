@@ -25,26 +25,35 @@ def train_baselines(
     `minutes` is for each new run.
     """
     run = read_run(run_id)
+    return [runs.start(run.info, settings) for settings in _planned(run, names, minutes)]
+
+
+def expected_seconds(run_id: int, names: Sequence[str] = (), minutes: float | None = None) -> float:
+    """Of `train_baselines`, roughly."""
+    run = read_run(run_id)
+    return sum(runs.expected_seconds(run.info, each) or 0 for each in _planned(run, names, minutes))
+
+
+def _planned(run: RunView, names: Sequence[str], minutes: float | None) -> list[Settings]:
     if run.settings.beside is not None:
-        raise UserError(f"Run {run_id} is itself a baseline, of run {run.settings.beside}.")
+        raise UserError(f"Run {run.id} is itself a baseline, of run {run.settings.beside}.")
     info, space = catalog.describe(run.info.id), run.settings.pair.space
     known = fitting(info.task)
     names = list(dict.fromkeys(names or of_method(space)))
     if not names or set(names) - set(known):
         wrong = [name for name in names if name not in known]
         fault = f"There is no baseline {wrong[0]!r} to {info.task} with" if wrong else "Name one"
-        raise UserError(f"{fault}. Run {run_id} can have these baselines: {some(known, 20)}.")
+        raise UserError(f"{fault}. Run {run.id} can have these baselines: {some(known, 20)}.")
     groups: dict[tuple[str, str | None], list[str]] = {}
     for name in names:
         baseline = BASELINES[name]
         # A given network is trained as the run's own pick was, where the run has such a rule.
         method = space if run.settings.published and not baseline.strategy else baseline.methods[0]
         groups.setdefault((method, baseline.strategy), []).append(name)
-    all_settings = [
+    return [
         _settings(run, method, minutes, strategy=strategy, baselines=members).suited_to(info)
         for (method, strategy), members in groups.items()
     ]
-    return [runs.start(info, settings) for settings in all_settings]
 
 
 def _settings(run: RunView, method: str, minutes: float | None, **own: Any) -> Settings:

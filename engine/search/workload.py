@@ -3,6 +3,7 @@
 from math import ceil, prod
 
 from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.data.merging import SOURCE
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.search.stages import Stage
@@ -49,6 +50,8 @@ def published_work(
     assert published
     crop = published.sizes[settings.budget or "quick"].crop
     quick = settings.budget == "quick"
+    # Normalised over one crop, each source gets statistics of its own, which no model can keep.
+    mixed = info.task == "segment" and SOURCE in info.columns
     recipe = design.trained_by(training.recipe).model_copy(
         update={
             "batch": (quick and training.quick_batch) or training.recipe.batch,
@@ -56,6 +59,7 @@ def published_work(
             "balance": needs_balance(str(settings.metric)),
             "validation": settings.validation,
             "crop": crop and crop * choices_of(settings).shrink(info),
+            "quartered": mixed,
         }
     )
     last = stage == settings.stages[-1]
@@ -64,7 +68,8 @@ def published_work(
     whole = steps = epoch * (asked or training.epochs)
     if quick and not asked:
         affordable = training.flops / (3 * flops * batch_images(recipe, info))
-        steps = max(1, round(min(whole, training.images / recipe.batch, affordable)))
+        allowed = min(training.images / recipe.batch, affordable) * (2 if mixed and not last else 1)
+        steps = max(1, round(min(whole, allowed)))
     if not last:
         steps = min(steps, settings.steps or steps)
     every, alpha_rate = epoch, recipe.head_rate

@@ -44,6 +44,8 @@ class Recipe(BaseModel):
     """Classifying: train on this share of each class."""
     crop: int | None = None
     """Segmenting: the side of training crops. None suits it, and the batch, to the design."""
+    quartered: bool = False
+    """Segmenting: take four crops of half that side, from images drawn by lot, for each one."""
     validation: int | None = None
     """The most validation images."""
     check_every: int | None = None

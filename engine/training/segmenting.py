@@ -29,10 +29,8 @@ Window = tuple[int, slice, slice]
 """An image's index, and rows and columns of it."""
 
 
-def crop_side(design: Design, size: tuple[int, int], wanted: int | None = None) -> int:
+def crop_side(design: Design, size: tuple[int, int]) -> int:
     side = min(max(CROP, 4 * design.stride), max(size))
-    if wanted:  # normalising a batch of one needs more than one pixel at the deepest level
-        side = max(min(wanted, *size), 2 * design.stride)
     return side + -side % design.stride
 
 
@@ -109,8 +107,13 @@ class Segmenting:
         rng = default_rng([seed, step])
         view = int(rng.integers(views.COUNTS[recipe.flips]))
         # A network that sees far needs large crops, and takes fewer of them for the same work.
-        side = crop_side(design, self.data.info.size, recipe.crop)
+        side = crop_side(design, self.data.info.size)
         count = max(min(4, recipe.batch), round(recipe.batch / max(1, side / CROP) ** 2))
+        if recipe.crop:
+            parts = 1 + recipe.quartered
+            # Normalising a batch of one needs more than one pixel at the deepest level.
+            side = max(min(recipe.crop, *self.data.info.size) // parts, 2 * design.stride // parts)
+            side, count = side + -side % design.stride, recipe.batch * parts**2
         crops = self._crops(rng.choice(self.splits[split], count), side, rng)
         pixels, truth = (views.viewed(part, view).contiguous() for part in crops)
         light = rng.uniform(1 - LIGHT, 1 + LIGHT, (count, 1, 1, 1)).astype(np.float32)

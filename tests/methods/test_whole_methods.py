@@ -9,7 +9,7 @@ from paretoscope.engine.results.comparing import compare
 from paretoscope.engine.results.evaluating import evaluate
 from paretoscope.engine.results.inspecting import Inspector
 from paretoscope.engine.results.predicting import predict
-from paretoscope.engine.results.reading import read_curve, read_model, read_run
+from paretoscope.engine.results.reading import read_curve, read_model, read_run, read_runs
 from paretoscope.engine.results.reconstructions import reconstructions
 from paretoscope.engine.search import derived, runs
 from paretoscope.engine.search.published import PUBLISHED
@@ -111,6 +111,12 @@ def test_on_the_command_line_a_cell_is_carried_and_a_search_is_a_baseline(tmp_pa
 
     (fixed,) = document("baseline", RUNS["tvcae"], "fixed-autoencoder")["baselines"]
     assert (fixed["name"], fixed["design"]["layers"]) == ("fixed-autoencoder", [[32, 3, 0.001]])
+
+    both = ("search", other, draw_shades(tmp_path / "more", ("a", "b", "c"), 10, seed=2))
+    paper = paretoscope(*both, "--method", "ga-cnn", "--budget", "paper", "--estimate")
+    assert paper.stdout.startswith("On this computer it will take about")
+    assert len(read_runs()) == 8
+    assert derived.expected_seconds(RUNS["tvcae"], minutes=2) == 3 * 120
 
     refused = paretoscope("search", other, "--space", "ga-cnn", "--strategy", "swarm")
     assert (refused.returncode, "tvcae alone" in refused.stderr) == (2, True)

@@ -8,8 +8,10 @@ import torch
 from safetensors.torch import load
 from sklearn.metrics import log_loss
 
-from paretoscope.engine.data.importing import import_data
+from paretoscope.engine.data.importing import import_data, import_together
 from paretoscope.engine.search.published import PUBLISHED
+from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.search.workload import published_work
 from paretoscope.engine.spaces.adamo import OPTIMISERS, AdamoSpace
 from paretoscope.engine.spaces.autoencoder import Autoencoder
 from paretoscope.engine.spaces.layer_list import LayerList
@@ -70,6 +72,18 @@ def test_every_optimiser_resumes_exactly_at_batch_one(optimiser, tmp_path):
     recipe = recipe.model_copy(update={"crop": 4, "check_every": 2})
     work = Slice(info.id, design, recipe, Length(steps=4), metric="f1")
     assert in_slices(replace(work, seconds=0)).content == train(work).content
+
+
+def test_merged_sets_are_normalised_over_crops_of_several_images(tmp_path):
+    sources = [str(draw_discs(tmp_path / name, 10, seed)) for seed, name in enumerate("ab")]
+    shapes = []
+    for info in (import_data(sources[0]).info, import_together(sources).info):
+        settings = Settings(method="adamo").suited_to(info)
+        design = AdamoSpace(info).design(next(AdamoSpace(info).rungs()))
+        recipe, _ = published_work(settings, settings.stages[0], design, 1, info)
+        recipe = recipe.model_copy(update={"crop": 24})
+        shapes.append(task_on(info.id, "cpu").batch(design, recipe, 0, 0)[1].shape)
+    assert shapes == [(1, 24, 24), (4, 12, 12)]
 
 
 def test_the_weights_of_the_best_check_are_kept_and_give_the_score_shown():
