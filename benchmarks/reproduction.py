@@ -1,12 +1,14 @@
 """The five published methods beside their baselines and a random search, as one table.
 
-    python benchmarks/reproduction.py DATA WORK [--seeds 0,1] [--only adamo,skin] [--table | --alone]
+    python benchmarks/reproduction.py DATA WORK [--seeds 0,1] [--only skin] [--table | --alone]
 
 DATA holds the public data sets (see docs/methods.md), and Fashion-MNIST comes from Debian's
 dataset-fashion-mnist. All runs are kept in WORK: given again, the command goes on where it stopped.
 Each experiment has one core and the quick budget, which no clock steers, so a seed gives the same
-scores on a busy machine as on a quiet one. --alone runs only each method's own search, with all cores
-and one after another, and prints its time. The whole command then builds on those runs.
+scores on a busy machine as on a quiet one.
+
+--alone runs only each method's own search, with all cores and one after another, and prints its
+time. The whole command then builds on those runs.
 """
 
 import argparse

@@ -18,6 +18,9 @@ Depth = Literal["8-bit", "integer", "float"]
 UNLABELLED = 255
 """The value of mask pixels that are left out of loss and scores."""
 
+SOURCE = "source"
+"""The column of a merged set that says where each image came from."""
+
 FORMAT = 1
 """The version of a stored data set's files."""
 

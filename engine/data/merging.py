@@ -8,12 +8,9 @@ import numpy as np
 from paretoscope.engine.data.classes import in_order
 from paretoscope.engine.data.collection import Collection, Item
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.info import UNLABELLED, Finding, some, warning
+from paretoscope.engine.data.info import SOURCE, UNLABELLED, Finding, some, warning
 from paretoscope.engine.data.page import Page, Pixels
 from paretoscope.engine.errors import UserError
-
-SOURCE = "source"
-"""The column of a merged set that says where each image came from."""
 
 
 def merged(sets: Sequence[DataSet]) -> Collection:

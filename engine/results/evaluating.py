@@ -13,7 +13,7 @@ from paretoscope.db import queries
 from paretoscope.db.tables import Look
 from paretoscope.engine import storage
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.merging import SOURCE
+from paretoscope.engine.data.info import SOURCE
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 from paretoscope.engine.results.model import Model

@@ -2,8 +2,7 @@
 
 from math import ceil, prod
 
-from paretoscope.engine.data.info import DataInfo
-from paretoscope.engine.data.merging import SOURCE
+from paretoscope.engine.data.info import SOURCE, DataInfo
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.search.stages import Stage
