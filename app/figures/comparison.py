@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from paretoscope.app.figures.front import hover_label, objective_axis
 from paretoscope.app.figures.lines import line, with_legend
-from paretoscope.app.figures.style import Figure, axis
+from paretoscope.app.figures.style import Figure, axis, named
 from paretoscope.engine.results.comparing import Entry
 
 HEIGHT = 400
@@ -19,11 +19,12 @@ def fronts(entries: Sequence[Entry], cost: str) -> Figure:
             entry.label,
             ((model.objectives[cost], model.objectives["error"]) for model in models),
             shape="hv",
-            mode="markers" if entry.run.given_networks else "lines+markers",
             hovertext=[hover_label(model) for model in models],
             hoverinfo="text",
         )
         trace["marker"]["size"] = 10
+        if titles := {each.model.id: each.title for each in entry.run.given_networks}:
+            trace |= named([titles[model.id] for model in models])
         traces.append(trace)
     frame = [model for entry in entries for model in entry.front]
     return with_legend(traces, objective_axis(cost, frame), objective_axis("error", frame), HEIGHT)

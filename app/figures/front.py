@@ -12,6 +12,7 @@ from paretoscope.app.figures.style import (
     Figure,
     axis,
     flat,
+    named,
 )
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import Beside
@@ -96,9 +97,8 @@ def _traces(scene: Scene, axes: dict[str, str]) -> list[Figure]:
                 "showlegend": bool(models),
             }
         )
-    if solid:
-        titles = [each.title for each in scene.baselines]
-        traces[-1] |= {"mode": "markers+text", "text": titles, "textfont": {"size": 11}}
+    if not solid:  # in 3D, names are cut off and pile up
+        traces[-1] |= named([each.title for each in scene.baselines])
     return traces
 
 

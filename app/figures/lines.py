@@ -1,6 +1,6 @@
 """Charts of several lines: learning curves, a strategy's notes, and compared runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from paretoscope.app.figures.style import Figure, as_text, axis, flat, series_style
 from paretoscope.engine.results.watching import Series
@@ -33,23 +33,24 @@ def with_legend(traces: list[Figure], x: Figure, y: Figure, height: int = 320) -
     return figure
 
 
-def learning(curves: Sequence[Curve], figure: str, title: str, across: str = "steps") -> Figure:
-    """`figure` and `across` are fields of `Point`."""
-    traces = [
-        line(
-            place,
-            curve.label,
-            (
-                (getattr(point, across), getattr(point, figure))
-                for point in curve.points
-                if getattr(point, figure) is not None
-            ),
-        )
-        for place, curve in enumerate(curves)
-    ]
-    x = axis("Training steps" if across == "steps" else "Seconds of training", rangemode="tozero")
-    y = axis(title, tickformat="~%") if figure == "score" else axis(title, rangemode="tozero")
-    return with_legend(traces, x, y)
+def learning(curves: Sequence[Curve], titles: Mapping[str, str], across: str = "steps") -> Figure:
+    """A panel for each of `titles`, with one legend. Its keys and `across` are `Point` fields."""
+    traces, axes, width = [], {}, 1 / len(titles)
+    x_title = "Training steps" if across == "steps" else "Seconds of training"
+    for panel, (figure, title) in enumerate(titles.items()):
+        x, y = (f"{name}{panel + 1}" if panel else name for name in "xy")
+        domain = (panel * width + 0.07 * bool(panel), (panel + 1) * width)
+        scale = {"tickformat": "~%"} if figure == "score" else {"rangemode": "tozero"}
+        axes[f"xaxis{x[1:]}"] = axis(x_title, rangemode="tozero", domain=domain, anchor=y)
+        axes[f"yaxis{y[1:]}"] = axis(title, anchor=x, **scale)
+        for place, curve in enumerate(curves):
+            pairs = ((getattr(point, across), getattr(point, figure)) for point in curve.points)
+            known = (pair for pair in pairs if pair[1] is not None)
+            shared = {"xaxis": x, "yaxis": y, "legendgroup": str(place), "showlegend": not panel}
+            traces.append(line(place, curve.label, known, **shared))
+    whole = with_legend(traces, {}, {}, 360)
+    whole["layout"] |= axes | {"showlegend": len(curves) > 1}
+    return whole
 
 
 def by_generation(notes: Sequence[Series]) -> Figure:

@@ -27,6 +27,13 @@ def as_text(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+def named(names: list[str]) -> Figure:
+    """For a trace whose points each show a name. They alternate above and below."""
+    places = [("top center", "bottom center")[place % 2] for place in range(len(names))]
+    text = {"text": names, "textposition": places, "textfont": {"size": 11}}
+    return {"mode": "markers+text", "cliponaxis": False, **text}
+
+
 def axis(title: str, **more: object) -> dict[str, object]:
     return {"title": {"text": title}, **more}
 

@@ -17,10 +17,7 @@ def learning_curves(curves: Sequence[Curve], metric: str, key: str, across: str 
         "score": f"Validation {METRICS[metric]}",
     }
     points = [point for curve in curves for point in curve.points]
-    known = [name for name in titles if any(getattr(point, name) is not None for point in points)]
-    if not known:
+    if known := {n: t for n, t in titles.items() if any(getattr(p, n) is not None for p in points)}:
+        chart(learning(curves, known, across), f"curves_{key}")
+    else:
         st.caption("There is no learning curve: none was recorded when this was trained.")
-        return
-    for name, column in zip(known, st.columns(len(known)), strict=True):
-        with column:
-            chart(learning(curves, name, titles[name], across), f"{key}_{name}")

@@ -129,6 +129,8 @@ class Settings(BaseModel):
     @property
     def title(self) -> str:
         """What is run, in a few words."""
+        if len(self.baselines) > 2:
+            return f"{len(self.baselines)} baselines"
         if self.baselines:
             return ", ".join(BASELINES[name].title for name in self.baselines)
         if self.method == TRAIN or not (self.space or self.strategy):
