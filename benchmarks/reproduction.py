@@ -191,7 +191,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--seeds", default="0,1")
+    parser.add_argument("--seeds", default="0")
     parser.add_argument("--only", help="methods or data sets, with commas")
     parser.add_argument("--alone", action="store_true", help="only time the quick budgets")
     parser.add_argument("--table", action="store_true", help="only print what is done")

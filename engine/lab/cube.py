@@ -1,7 +1,6 @@
 """Genomes of real numbers from 0 to 1, with Deb's usual operators.
 
-pymoo has both operators, but made for whole populations: called for one child at a time, they
-take longer than all the rest of a run.
+pymoo has both operators, but made for whole populations, and strategies ask for one child at a time.
 """
 
 from collections.abc import Sequence
