@@ -1,6 +1,6 @@
 """Genomes of real numbers from 0 to 1, with Deb's usual operators.
 
-pymoo has both operators, but made for whole populations, and strategies ask for one child at a time.
+pymoo has both, but made for whole populations, and strategies ask for one child at a time.
 """
 
 from collections.abc import Sequence
