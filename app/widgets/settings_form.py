@@ -23,7 +23,7 @@ _FLIPS = {
     "all": "Every flip and quarter turn",
 }
 _BUDGETS = {"quick": "Quick", "paper": "As in the paper", "minutes": "Minutes"}
-_THETAS = {None: "Adaptive, mean", "printed": "Adaptive, as printed"} | {
+_THETAS = {"printed": "Adaptive, as printed", "mean": "Adaptive, mean"} | {
     value: f"Fixed at {value:g}" for value in (0.5, 1.0, 5.0)
 }
 _OWN = "The method's"
