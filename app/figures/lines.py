@@ -1,6 +1,7 @@
 """Charts of several lines: learning curves, a strategy's notes, and compared runs."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 
 from paretoscope.app.figures.style import Figure, as_text, axis, flat, series_style
 from paretoscope.engine.results.watching import Series
@@ -63,7 +64,7 @@ def by_generation(notes: Sequence[Series]) -> Figure:
 
 
 def reconstruction_errors(errors: Sequence[float]) -> Figure:
-    least = [min(errors[: count + 1]) for count in range(len(errors))]
+    least = accumulate(errors, min)
     traces = [
         line(0, "The least so far", enumerate(least, 1), shape="hv", mode="lines"),
         line(1, "Each autoencoder", enumerate(errors, 1), mode="markers"),

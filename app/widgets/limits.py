@@ -1,10 +1,11 @@
-"""Fields for hard limits, in units that people type."""
+"""Fields for hard limits and for time, in units that people type."""
 
 from collections.abc import Iterable
 
 import streamlit as st
 
 from paretoscope.engine.search.objectives import OBJECTIVES
+from paretoscope.engine.search.settings import MINUTES
 
 # The field's unit, and how much of the objective one of it is.
 _UNITS = {
@@ -35,3 +36,7 @@ def limit_fields(names: Iterable[str], key: str) -> dict[str, float]:
         if value is not None:
             limits[name] = value * factor
     return limits
+
+
+def minutes_field() -> float:
+    return st.number_input("Minutes", 0.1, 10_000.0, MINUTES, step=1.0, format="%g")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from paretoscope.app.widgets.limits import minutes_field
 from paretoscope.app.widgets.navigation import go, recall
 from paretoscope.app.widgets.text import friendly_errors, table
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import RunView
 from paretoscope.engine.search import runs
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, in_words
-from paretoscope.engine.search.settings import MINUTES
 
 
 def selected_model(run: RunView) -> Model | None:
@@ -60,7 +60,7 @@ def model_table(models: Sequence[Model], titles: Sequence[str] = ()) -> None:
 def longer_form(model: Model) -> None:
     with st.popover("Train longer", icon=":material/more_time:"):
         st.write("A copy goes on training, in a run of its own. This model stays as it is.")
-        minutes = st.number_input("Minutes", 0.1, 10_000.0, MINUTES, step=1.0, format="%g")
+        minutes = minutes_field()
         if st.button("Train it", type="primary"):
             with friendly_errors():
                 go("monitor", run=runs.train_longer(model.id, minutes=minutes))

@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from paretoscope.app.widgets.limits import limit_fields
+from paretoscope.app.widgets.limits import limit_fields, minutes_field
 from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.text import plain
 from paretoscope.engine.data.info import DataInfo
@@ -14,7 +14,7 @@ from paretoscope.engine.search import derived, runs
 from paretoscope.engine.search.methods import METHODS
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, time_in_words
 from paretoscope.engine.search.pairs import STRATEGY_TITLES, methods_for, spaces_for
-from paretoscope.engine.search.settings import MINUTES, Settings
+from paretoscope.engine.search.settings import Settings
 
 _FLIPS = {
     "auto": "Decide by a short trial",
@@ -85,7 +85,7 @@ def _budget_fields(chosen: Settings) -> dict[str, Any]:
         )
     if budget != "minutes":
         return {"budget": budget}
-    return {"minutes": st.number_input("Minutes", 0.1, 10_000.0, MINUTES, step=1.0, format="%g")}
+    return {"minutes": minutes_field()}
 
 
 def _objective_fields(info: DataInfo, chosen: Settings) -> dict[str, Any]:

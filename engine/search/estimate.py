@@ -39,8 +39,7 @@ def stage_seconds(info: DataInfo, settings: Settings) -> list[float]:
         else:
             rng = default_rng(0)
             genomes = sorted((problem.sample(rng) for _ in range(DRAWN)), key=problem.flops)
-            later = (budget.generations(stage) or 1) - 1
-            trials = strategy.trials_in(0) + later * strategy.trials_in(1)
+            trials = strategy.trials_for(budget.generations(stage) or 1)
         each = [
             _trial_seconds(problem, genome, stage, settings, info, device) for genome in genomes
         ]

@@ -144,7 +144,7 @@ class Planner:
         generations, strategy = self.budget.generations(self.stage), self.strategy
         if isinstance(strategy, Listed):
             return 0 if generations == 0 else len(strategy.proposals)
-        return generations and strategy.trials_in(0) + (generations - 1) * strategy.trials_in(1)
+        return generations and strategy.trials_for(generations)
 
     def progress(self, now: float) -> float:
         """From 0 to 1."""
@@ -160,12 +160,14 @@ class Planner:
 
     def _next_stage(self, now: float) -> None:
         plan, before = self.plan, (self.problem, self.strategy)
+        space = self.stage.space
         plan.stage += 1
         plan.first_generation = plan.closed
         plan.deadline = self.budget.deadline(plan.stage, now)
         plan.allowance = self.budget.allowance(plan.stage, now)
         plan.stale = 0
-        self.problem = self._problem()
+        if self.stage.space != space:  # else the costs that it has worked out still serve
+            self.problem = self._problem()
         self.strategy = opening(self.stage, self.budget, plan, self.problem, before)
         if self.stage.training:  # its members may be told other figures than the last stage's
             plan.front, plan.contenders = [], []

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from torch import nn
 
-from paretoscope.engine.data.info import DataInfo, Task
+from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.spaces import known_networks
 from paretoscope.engine.spaces.channel_groups import HAND_SET, ChannelGroupsSpace
 from paretoscope.engine.spaces.classic_unet import ClassicUNet, reach_of, stride_of
@@ -36,10 +36,6 @@ _CLASSIFIERS = {
 }
 
 NETWORKS = ("u-net", "hand-set", *_CLASSIFIERS)
-
-
-def task_of(network: str) -> Task:
-    return "segment" if network == "u-net" else "classify"
 
 
 class Baseline(Design):

@@ -78,6 +78,10 @@ class Strategy(BaseModel):
         """The same for every generation after the first."""
         return self.size
 
+    def trials_for(self, generations: int) -> int:
+        """In all of that many generations, the first included."""
+        return self.trials_in(0) + (generations - 1) * self.trials_in(1)
+
     def notes(self) -> dict[str, float]:
         """Figures to be stored with the generation that was completed last."""
         return {}

@@ -101,19 +101,24 @@ class Segmenting:
         crops = [self._crop(int(i), side, rng) for i in chosen]
         return [torch.stack(part).to(self.device) for part in zip(*crops, strict=True)]
 
+    def _crop_shape(self, design: Design, recipe: Recipe) -> tuple[int, int]:
+        """The side of a batch's crops, and their number."""
+        size = self.data.info.size
+        if recipe.crop:
+            parts = 1 + recipe.quartered
+            # Normalising a batch of one needs more than one pixel at the deepest level.
+            side = max(min(recipe.crop, *size) // parts, 2 * design.stride // parts)
+            return side + -side % design.stride, recipe.batch * parts**2
+        # A network that sees far needs large crops, and takes fewer of them for the same work.
+        side = crop_side(design, size)
+        return side, max(min(4, recipe.batch), round(recipe.batch / max(1, side / CROP) ** 2))
+
     def batch(
         self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"
     ) -> tuple[Tensor, Tensor]:
         rng = default_rng([seed, step])
         view = int(rng.integers(views.COUNTS[recipe.flips]))
-        # A network that sees far needs large crops, and takes fewer of them for the same work.
-        side = crop_side(design, self.data.info.size)
-        count = max(min(4, recipe.batch), round(recipe.batch / max(1, side / CROP) ** 2))
-        if recipe.crop:
-            parts = 1 + recipe.quartered
-            # Normalising a batch of one needs more than one pixel at the deepest level.
-            side = max(min(recipe.crop, *self.data.info.size) // parts, 2 * design.stride // parts)
-            side, count = side + -side % design.stride, recipe.batch * parts**2
+        side, count = self._crop_shape(design, recipe)
         crops = self._crops(rng.choice(self.splits[split], count), side, rng)
         pixels, truth = (views.viewed(part, view).contiguous() for part in crops)
         light = rng.uniform(1 - LIGHT, 1 + LIGHT, (count, 1, 1, 1)).astype(np.float32)

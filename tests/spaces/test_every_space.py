@@ -7,7 +7,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from torch.utils.flop_counter import FlopCounterMode
 
-from paretoscope.engine.spaces.baselines import NETWORKS, BaselineSpace, task_of
+from paretoscope.engine.search.baselines import BASELINES
+from paretoscope.engine.spaces.baselines import NETWORKS, BaselineSpace
 from paretoscope.engine.spaces.design import Choices, Space
 from paretoscope.engine.spaces.layers import Intake
 from paretoscope.engine.spaces.registry import FAMILIES, read_design
@@ -73,7 +74,7 @@ def test_any_descendant_builds_learns_and_costs_what_torch_counts(family, size, 
 @pytest.mark.parametrize(("size", "channels"), [((1, 1), 3), ((17, 30), 1)])
 @pytest.mark.parametrize("name", NETWORKS)
 def test_every_baseline_builds_learns_and_costs_what_torch_counts(name, size, channels):
-    info = info_of(task_of(name), size, channels)
+    info = info_of(BASELINES[name].task, size, channels)
     check(BaselineSpace(info, Choices(side=15)).design((NETWORKS.index(name),)), info)
 
 
