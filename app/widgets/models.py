@@ -37,7 +37,8 @@ def card(model: Model, heading: str) -> None:
         ]
         st.markdown("  \n".join(lines))
         st.caption(model.summary)
-        if st.button("See what it does", key=f"inspect_{heading}", width="stretch"):
+        # Keyed by the model, so that a click on a card that is being redrawn is not lost.
+        if st.button("See what it does", key=f"inspect_{model.id}", width="stretch"):
             go("inspect_model", model=model.id)
 
 

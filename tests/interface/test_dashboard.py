@@ -125,6 +125,8 @@ def test_from_images_to_a_live_front_to_a_test_score(page):
         page.get_by_label("Computation at most (MFLOPs)", exact=True).fill(limit)
         page.keyboard.press("Enter")
         expect(page.get_by_text(answer)).to_be_visible()
+        cards = page.get_by_text(f"Your pick: model {picked}", exact=True)
+        expect(cards).to_have_count(int(limit == "1000"))
 
     press(page, "See what it does")
     expect(page.get_by_role("tabpanel").locator("img")).to_have_count(24)
