@@ -56,6 +56,15 @@ def steel(source: Path, folder: Path) -> str:
     return str(folder)
 
 
+def steel_phases(source: Path, folder: Path) -> str:
+    """All four phases."""
+    for image in sorted((source / "images").iterdir()):
+        places = _places(folder, any(number in image.stem for number in STEEL_TEST), image.name)
+        shutil.copyfile(image, places[0])
+        Image.open(next((source / "masks").glob(f"{image.stem}.*"))).save(places[1])
+    return str(folder)
+
+
 def fashion(file: Path) -> str:
     """As an npz, with the last 5,000 training images to validate."""
     arrays = {}

@@ -7,6 +7,9 @@ from hypothesis import settings
 
 from driving import serving
 
+# No test may reach the hub, or depend on what this machine has fetched from it.
+os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).with_name("no-hub"))}
+
 CHECKOUT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)

@@ -29,7 +29,7 @@ def simulate(
     info, rng = INFO.model_copy(update={"task": task}), np.random.default_rng(luck)
     budget = Budget(Settings(**given).suited_to(info), workers)
     planner = Planner(Plan(), budget, info, "cpu", {})
-    now, running, jobs, closed = 3.0, {}, {}, []
+    now, running, jobs, closed, schooling = 3.0, {}, {}, [], {}
     while True:
         closed += planner.advance(now)
         jobs |= {job.number: job for job in planner.plan.jobs if not job.repeats}
@@ -44,11 +44,14 @@ def simulate(
         job, now = jobs[number], running.pop(number)
         design = read_design(job.design)
         flops, params = costs_of(design, task)
-        error = flops**-0.1 * (0.8 if job.parent is not None else 1) + number % 3 / 50
+        job.seconds = job.length.seconds or 1
+        job.steps = job.length.steps or round(job.seconds / (0.003 + flops * 1e-8))
+        schooling[number] = job.steps + 0.7 * schooling.get(job.parent, 0)
+        error = 0.6 * flops**-0.1 + schooling[number] ** -0.5 + number % 3 / 100
         figures = dict.fromkeys(("loss", "unfitness", "late_error"), error)
         if design.is_model:
             figures |= {"error": error, "flops": flops, "params": params}
-            figures |= {"latency": flops / 1e5, "potential": number % 4 / 4}
+            figures |= {"latency": 0.3 + flops / 2e5, "potential": number % 4 / 4}
         flips = verdicts[number] if job.try_flips else None
         found = FOUND if design.family == "supernet" else None
         scores = Scores({}, [], 0.2, flips=flips, found=found)

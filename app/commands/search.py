@@ -60,6 +60,9 @@ def search(
         int | None, Option(help="With --generations: trials under way at once.  [default: 6]")
     ] = None,
     flips: Annotated[str, Option(help="Train on flips: auto, none, mirror or all.")] = "auto",
+    pretrained: Annotated[
+        str, Option(help="Weights to tune: auto (if cached), download, none, or a file.")
+    ] = "auto",
     epochs: Annotated[int | None, Option(help="Published methods: of a candidate.")] = None,
     final_epochs: Annotated[
         int | None, Option(help="Published methods: of the last stage.")
@@ -89,7 +92,7 @@ def search(
 ) -> None:
     """Search for networks, and print the best trade-offs."""
     from paretoscope.engine.data.importing import import_together
-    from paretoscope.engine.search import derived, runs
+    from paretoscope.engine.search import backbones, derived, runs
     from paretoscope.engine.search.settings import Settings
 
     settings = Settings.of(
@@ -107,6 +110,7 @@ def search(
         steps=steps,
         look_ahead=look_ahead,
         flips=flips,
+        pretrained=pretrained,
         epochs=epochs,
         final_epochs=final_epochs,
         side=side,
@@ -130,6 +134,8 @@ def search(
             (terminal.say if estimate else terminal.aside)(_forecast(seconds))
         if estimate:
             return
+    if pretrained == "auto" and backbones.could_help(settings, info) and not backbones.cached():
+        terminal.aside("With few photographs, --pretrained download often finds better models.")
     see_through(runs.start(info, settings, BEGAN), detach, as_json)
 
 

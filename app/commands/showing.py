@@ -53,6 +53,8 @@ def show_run(run_id: int, as_json: bool) -> "RunView":
     )
     if run.row.device:
         terminal.say(f"Device: {run.row.device}. Flips and turns: {run.flips or 'being tried'}.")
+    if run.pretrained:
+        terminal.say(f"It searches {run.pretrained}.")
     if run.row.message:
         terminal.say(run.row.message)
     if run.front:

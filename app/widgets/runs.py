@@ -99,6 +99,7 @@ def progress(run: RunView) -> None:
         f"{len(run.front)} on the front",
         row.device,
         _FLIPS.get(run.flips or "", ""),
+        run.pretrained,
     )
     st.caption(plain(" · ".join(filter(None, facts))))
     if row.message:

@@ -10,7 +10,7 @@ from paretoscope.app.widgets.text import plain
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.results.choosing import PREFERENCES
 from paretoscope.engine.results.reading import read_runs
-from paretoscope.engine.search import derived, runs
+from paretoscope.engine.search import backbones, derived, runs
 from paretoscope.engine.search.methods import METHODS
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, time_in_words
 from paretoscope.engine.search.pairs import STRATEGY_TITLES, methods_for, spaces_for
@@ -55,6 +55,8 @@ def settings_fields(info: DataInfo) -> Settings:
         expert = _expert_fields(info, chosen)
     with aims_place:
         aims = _objective_fields(info, chosen) | _option_fields(chosen)
+        if backbones.could_help(chosen, info) and not expert.get("pretrained"):
+            aims["pretrained"] = _pretrained_field()
     with budget_place:
         budget = _budget_fields(chosen)
     if expert["generations"]:
@@ -99,6 +101,17 @@ def _objective_fields(info: DataInfo, chosen: Settings) -> dict[str, Any]:
     )
     missed = st.selectbox("Class not to miss", info.classes) if "missed" in others else None
     return {"objectives": ("error", *others), "missed_class": missed}
+
+
+def _pretrained_field() -> str:
+    why = "They have learnt from a million photographs, which helps most where yours are few."
+    if backbones.cached():
+        return "auto" if st.checkbox("Also tune pretrained networks", True, help=why) else "none"
+    allowed = st.checkbox(
+        "Download a pretrained network, and tune it too",
+        help=f"{why} The download is 15 MB from huggingface.co, once. No image is sent.",
+    )
+    return "download" if allowed else "none"
 
 
 def _option_fields(chosen: Settings) -> dict[str, Any]:
@@ -147,6 +160,9 @@ def _expert_fields(info: DataInfo, chosen: Settings) -> dict[str, Any]:
         given["theta"] = st.selectbox("Penalty θ", _THETAS, format_func=_THETAS.__getitem__)
     if chosen.pair.strategy == "single-path":
         given["noise"] = st.number_input("Noise", 0.0, 100.0, 1.0, help="0 is the paper's rule.")
+    if chosen.guided and info.task == "classify":
+        file = st.text_input("Pretrained weights", placeholder="The path of a safetensors file")
+        given["pretrained"] = file.strip() or None
     if chosen.published:
         for name, title, least in (
             ("epochs", "Epochs a candidate", 1),
@@ -163,5 +179,5 @@ def _expert_fields(info: DataInfo, chosen: Settings) -> dict[str, Any]:
         ),
         "seed": st.number_input("Seed", 0, 2**32 - 1, 0),
         "device": st.selectbox("Device", ("auto", "cpu", "cuda", "mps")),
-        "workers": st.number_input("Workers", 1, 512, None, placeholder="One a core or GPU"),
+        "workers": st.number_input("Workers", 1, 512, None, placeholder="To suit the device"),
     }

@@ -15,6 +15,7 @@ from paretoscope.engine.results.model import Model
 from paretoscope.engine.search import records
 from paretoscope.engine.search.baselines import BASELINES
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.spaces.backbones import BACKBONES
 from paretoscope.engine.training.curves import Point
 from paretoscope.engine.training.recipe import VALIDATION_IMAGES
 
@@ -63,6 +64,15 @@ class RunView:
             return self.settings.flips
         state = self.row.state or {}
         return None if state.get("stage") == 0 else state.get("flips")
+
+    @property
+    def pretrained(self) -> str:
+        """In words, if there is anything to say."""
+        if self.settings.backbone and self.settings.guided:
+            return f"with a pretrained {BACKBONES[self.settings.backbone].title}"
+        if self.settings.pretrained == "download" and not self.settings.backbone:
+            return "without pretrained weights, as the download from huggingface.co failed"
+        return ""
 
     @property
     def seconds_left(self) -> float | None:

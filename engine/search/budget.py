@@ -28,7 +28,9 @@ class Budget:
         # With the root of the budget, so that more time buys both more and longer trials.
         if self.seconds is None:
             return 4.0
-        return max(1.0, min(0.2 * float((self.seconds * self.workers) ** 0.5), self.seconds / 15))
+        # The guided strategy sets its own lengths, so only the warm-up has this one.
+        seconds = min(self.seconds, 60) if self.settings.guided else self.seconds
+        return max(1.0, min(0.2 * float((seconds * self.workers) ** 0.5), seconds / 15))
 
     @property
     def short(self) -> Length:

@@ -12,6 +12,7 @@ from paretoscope.db.tables import Generation, Run
 from paretoscope.engine import storage
 from paretoscope.engine.data.info import DataInfo, counted
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.search import backbones
 from paretoscope.engine.search.budget import Budget
 from paretoscope.engine.search.plan import Job, Plan
 from paretoscope.engine.search.planner import Closed, Planner, Result
@@ -37,7 +38,8 @@ class Coordinator:
         self.info = DataInfo.model_validate(run.data)
         self.settings = Settings.model_validate(run.settings)
         self.device = find_device(self.settings.device)
-        self.budget = Budget(self.settings, self.settings.workers or worker_count(self.device.kind))
+        workers = worker_count(self.device.kind, replayed=not self.settings.published)
+        self.budget = Budget(self.settings, self.settings.workers or workers)
         self.plan = Plan.model_validate(run.state or {})
         with storage.database() as session:
             trials = queries.trials(session, run.id)
@@ -97,6 +99,8 @@ class Coordinator:
         start = storage.checkpoint_file(self.id, job.number)
         if not start.exists() and job.parent is not None:
             start = storage.weights_file(self.id, job.parent)
+        elif not start.exists() and job.design["family"] == "pretrained":
+            start = backbones.weights_of(self.settings)
         return Slice(
             data_id=self.info.id,
             design=read_design(job.design),
@@ -104,6 +108,7 @@ class Coordinator:
             length=job.length,
             seed=int(np.random.SeedSequence([self.settings.seed, job.number]).generate_state(1)[0]),
             start=start.read_bytes() if start.exists() else None,
+            relative=read_design(job.relative) if job.relative else None,
             seconds=min(max(SLICE_SECONDS, 20 * job.overhead), LONGEST_SLICE),
             device=self.device.kind,
             metric=str(self.settings.metric),
@@ -113,11 +118,11 @@ class Coordinator:
 
     def _take(self, job: Job, outcome: Outcome) -> None:
         checkpoint = storage.checkpoint_file(self.id, job.number)
+        job.steps, job.seconds = outcome.reached.steps, outcome.reached.seconds
         if outcome.scores is None and outcome.failure is None:
             storage.write_whole(checkpoint, outcome.content)
-            job.seconds, job.curve = outcome.reached.seconds, outcome.reached.curve
-            job.overhead = outcome.overhead
-            job.done = job.length.share(outcome.reached.steps, job.seconds)
+            job.curve, job.overhead = outcome.reached.curve, outcome.overhead
+            job.done = job.length.share(job.steps, job.seconds)
             return
         if outcome.scores:
             storage.write_whole(storage.weights_file(self.id, job.number), outcome.content)

@@ -3,14 +3,16 @@
 from paretoscope.engine.search.published import PUBLISHED
 from paretoscope.engine.search.stages import Method, Stage
 
+GUIDED = "guided"
 WARM_UP = Stage("Warming up", "warm-up", 0)
 LONGER = Stage("Training the best for longer", "longer", 0.48)
 
 METHODS = {
     "auto": Method(
         "Automatic",
-        "Starts from a ladder of sizes and breeds the best trade-offs (NSGA-II).",
-        Stage("Evolving", "nsga2", 0.52),
+        "Starts from a ladder of sizes, and spends its time on the children of the best that "
+        "promise the most.",
+        Stage("Evolving", GUIDED, 0.52),
     ),
     **PUBLISHED,
     "random": Method(

@@ -12,9 +12,12 @@ from paretoscope.engine.search.stages import Stage
 from paretoscope.engine.spaces.autoencoder import FIXED
 from paretoscope.engine.spaces.baselines import NETWORKS
 from paretoscope.engine.spaces.design import Stackable
+from paretoscope.engine.strategies.forecast import Guide
+from paretoscope.engine.strategies.guided import Guided
 from paretoscope.engine.strategies.listed import Listed, alike, idle, longer
 from paretoscope.engine.strategies.moead import Moead, best_by_pbi
 from paretoscope.engine.strategies.nsga2 import Nsga2
+from paretoscope.engine.strategies.pacing import Pacing
 from paretoscope.engine.strategies.protocol import Genome, Member, Proposal, Strategy
 from paretoscope.engine.strategies.registry import STRATEGIES
 from paretoscope.engine.strategies.selection import ranked, undominated
@@ -34,6 +37,8 @@ def opening(
     before: tuple[DesignProblem, Strategy],
 ) -> Strategy:
     settings, kind = budget.settings, kind_of(stage)
+    if kind is Guided:
+        return _guided(budget, plan, cast(Guide, problem), before[1].population)
     if kind is not Listed:
         return _search(kind, stage, settings, plan)
     match stage.strategy:
@@ -68,6 +73,18 @@ def opening(
             parent = best.number if stage.space == "tvcae" else None
             return alike(_variants(before[0], best.genome, problem), parent)
     return alike([best.genome])
+
+
+def _guided(budget: Budget, plan: Plan, guide: Guide, scouts: Sequence[Member]) -> Guided:
+    settings, workers = budget.settings, budget.workers
+    pacing = Pacing(steps=budget.short.steps or 0)
+    if budget.seconds:
+        pacing = Pacing(span=plan.allowance / workers, workers=workers, cases=guide.cases)
+    latency = settings.limits.get("latency")
+    strategy = Guided(seed=settings.seed, size=settings.size, pacing=pacing, latency=latency)
+    for scout in scouts:
+        strategy.learn(scout)
+    return strategy
 
 
 def _search(kind: type[Strategy], stage: Stage, settings: Settings, plan: Plan) -> Strategy:

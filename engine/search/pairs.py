@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from paretoscope.engine.data.info import DataInfo, Task
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.search.methods import METHODS
+from paretoscope.engine.search.methods import GUIDED, METHODS
 from paretoscope.engine.search.published import PUBLISHED
 from paretoscope.engine.search.stages import Method, Stage
 
@@ -17,6 +17,7 @@ SPACES: dict[str, Task] = {space: task for task, space in OWN_SPACES.items()} | 
 GENERAL = {"nsga2": "NSGA-II", "moead": "MOEA/D", "random": "Random search"}
 """The strategies that run on every space, with any objectives."""
 BOUND = {
+    GUIDED: ("Guided evolution", "hands weights from parent to child"),
     "accuracy-only": ("Accuracy alone", "is the control of one paper"),
     "single-path": (
         "One path at a time",
@@ -45,7 +46,8 @@ class Pair(NamedTuple):
         if own := _searches(method).get(strategy):
             return own
         if strategy not in GENERAL:
-            home = next(name for name in PUBLISHED if strategy in _searches(PUBLISHED[name]))
+            homes = (name for name in PUBLISHED if strategy in _searches(PUBLISHED[name]))
+            home = next(homes, " or ".join(OWN_SPACES.values()))
             raise UserError(
                 f"The strategy {strategy} {BOUND[strategy][1]}, so it runs on the space {home} "
                 f"alone. Choose that space, or a strategy that runs on any: {', '.join(GENERAL)}."

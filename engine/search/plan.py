@@ -21,9 +21,12 @@ class Job(BaseModel):
     recipe: Recipe
     length: Length
     parent: int | None = None
+    relative: dict[str, Any] | None = None
+    """The parent's design, if its weights must be grafted onto this one."""
     repeats: str | None = None
     """The key of its design, if an earlier trial has that. It then takes that trial's result."""
     try_flips: bool = False
+    steps: int = 0
     seconds: float = 0.0
     """Trained so far."""
     done: float = 0.0

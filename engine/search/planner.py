@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.search.budget import Budget
+from paretoscope.engine.search.guide import DesignGuide
 from paretoscope.engine.search.methods import LONGER, WARM_UP
 from paretoscope.engine.search.objectives import OBJECTIVES, excess, scaled
 from paretoscope.engine.search.openings import kind_of, opening
@@ -63,12 +64,15 @@ class Planner:
         self.stages, self.results = self.settings.stages, dict(results)
         own = self.settings.published is None
         self._ceiling = budget.flops_ceiling(device, *own_workload(info)) if own else inf
+        self._device = device
         self.problem = self._problem()
         stored = plan.strategy
         self.strategy = kind_of(self.stage).model_validate(stored) if stored else idle()
 
     def _problem(self) -> DesignProblem:
         tried = [*self.results, *(read_design(job.design).key for job in self.plan.jobs)]
+        if self.settings.guided:
+            return DesignGuide(self.info, self.settings, self._device, self._ceiling, tried)
         return DesignProblem(self.info, self.settings, self.stage.space, self._ceiling, tried)
 
     @property
@@ -138,6 +142,10 @@ class Planner:
             point = (scaled(n, figures[n]) if n in OBJECTIVES else figures[n] for n in aim)
             objectives = tuple(PENALTY * (1 + over) if over else value for value in point)
             job.member = Member(number=result.number, genome=job.genome, objectives=objectives)
+            if self.settings.guided:
+                used = {"steps": job.steps, "seconds": job.seconds if self.budget.seconds else 0}
+                known = {name: figures[name] for name in ("error", "latency") if name in figures}
+                job.member.measured = known | used
 
     def _planned(self) -> int | None:
         """The number of the stage's proposals, unless time decides."""
@@ -178,9 +186,9 @@ class Planner:
             return True
         if stage.training and not plan.front and not plan.jobs:
             return self.strategy.asked < PATIENCE
-        listed = isinstance(self.strategy, Listed)
+        any_length = isinstance(self.strategy, Listed) or self.settings.guided
         return plan.deadline - now >= (
-            SHORTEST if listed else (self.budget.trial_seconds(stage) or 0) / 3
+            SHORTEST if any_length else (self.budget.trial_seconds(stage) or 0) / 3
         )
 
     def _ask(self, now: float) -> bool:
@@ -189,15 +197,19 @@ class Planner:
             return False
         if not self._has_time(now) or (planned is None and plan.stale >= STALE):
             return False
+        if plan.deadline is not None:
+            self.strategy.look_at_clock(plan.deadline - now)
         ticket, proposal = self.strategy.asked, self.strategy.ask(self.problem)
         if proposal is None:
             return False
         design = self.problem.design(proposal.genome)
-        repeats = proposal.share is None and design.key in self.problem.tried
+        usual = (proposal.share, proposal.seconds, proposal.parent) == (None, None, None)
+        repeats = usual and design.key in self.problem.tried
         plan.stale = plan.stale + 1 if repeats else 0
         self.problem.tried.add(design.key)
         scoring = 0 if proposal.parent is None else plan.scoring.get(proposal.parent, 0)
         recipe, length = self._work(design, proposal, scoring)
+        relative = self.problem.design(proposal.relative) if proposal.relative else None
         job = Job(
             number=plan.asked,
             ticket=ticket,
@@ -207,6 +219,7 @@ class Planner:
             recipe=recipe,
             length=length,
             parent=proposal.parent,
+            relative=relative.model_dump(mode="json") if relative else None,
             repeats=design.key if repeats else None,
             try_flips=self.settings.flips == "auto" and self.stage is WARM_UP,
             scoring=scoring,
@@ -217,17 +230,24 @@ class Planner:
 
     def _work(self, design: Design, proposal: Proposal, scoring: float) -> tuple[Recipe, Length]:
         settings, budget, stage = self.settings, self.budget, self.stage
+        flops = self.problem.costs(design).flops
         if stage.training:
-            flops = self.problem.costs(design).flops
             recipe, steps = published_work(settings, stage, design, flops, self.info)
             length = Length(steps=steps, seconds=budget.trial_seconds(stage))
         else:
             flips = (self.plan.flips or "none") if settings.flips == "auto" else settings.flips
-            recipe, length = recipe_for(self.info, flips, str(settings.metric)), budget.short
+            recipe = design.trained_by(recipe_for(self.info, flips, str(settings.metric), flops))
+            length = budget.short
+            if proposal.steps:
+                recipe = recipe.going_on(
+                    *proposal.steps, self.problem.costs(design).params, self.info
+                )
             if settings.measures("potential"):
                 recipe = recipe.model_copy(update={"check_every": max(1, (length.steps or 0) // 5)})
         if proposal.share is not None and (budget.seconds or not stage.training):
             length = budget.portion(proposal.share * self.plan.allowance, scoring)
+        if proposal.seconds:
+            length = Length(steps=settings.steps, seconds=proposal.seconds)
         return recipe, length
 
     def _tell(self, job: Job) -> list[Closed]:
@@ -238,7 +258,7 @@ class Planner:
             plan.front = undominated([*plan.front, job.member])
             if LONGER in self.stages:
                 plan.contenders = self._contenders([*plan.contenders, job.member])
-            elif self.stages[-1:] == (self.stage,):
+            elif self.settings.published and self.stages[-1:] == (self.stage,):
                 plan.pick = min(plan.front, key=lambda member: member.objectives).number
             known = plan.scoring | {job.number: job.scoring}
             kept = (*plan.front, *plan.contenders)

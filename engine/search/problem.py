@@ -13,10 +13,13 @@ from paretoscope.engine.search.objectives import excess, in_words
 from paretoscope.engine.search.pairs import OWN_SPACES
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.search.workload import choices_of
-from paretoscope.engine.spaces.design import Space
+from paretoscope.engine.spaces.design import Design, Space
+from paretoscope.engine.spaces.joined import Joined
+from paretoscope.engine.spaces.pretrained import PretrainedSpace
 from paretoscope.engine.spaces.registry import FAMILIES
 from paretoscope.engine.strategies.protocol import Genome
-from paretoscope.engine.training.costs import costs
+from paretoscope.engine.strategies.selection import spread
+from paretoscope.engine.training.costs import Costs, profile
 
 PULLS = 6
 """How often a drawn genome that is over the limits is crossed with the cheapest."""
@@ -35,8 +38,10 @@ class DesignProblem:
         family = FAMILIES[space or OWN_SPACES[info.task]]
         # Only a stage that searches asks for more than designs.
         self.space = cast(Space, family.space(info, choices_of(settings)))
-        self.design = self.space.design
-        self.costs = cache(lambda design: costs(design, info))
+        if settings.backbone:
+            self.space = Joined(self.space, PretrainedSpace(info, choices_of(settings)))
+        self.design = cache(self.space.design)
+        self.profile = cache(lambda design: profile(design, info))
         self.tried = set(tried)
         self._asked_limits, self._ceiling = settings.limits, ceiling
 
@@ -72,6 +77,9 @@ class DesignProblem:
                     f"for these images has {in_words(name, least)}. Raise the limit on {name}."
                 )
 
+    def costs(self, design: Design) -> Costs:
+        return self.profile(design).costs
+
     def flops(self, genome: Genome) -> int:
         return self.costs(self.design(genome)).flops
 
@@ -101,8 +109,7 @@ class DesignProblem:
         return self.design(genome).key not in self.tried and self.fits(genome)
 
     def ladder(self, count: int) -> list[Genome]:
-        places = np.linspace(0, len(self.rungs) - 1, count).round().astype(int)
-        return [self.rungs[place] for place in np.unique(places)] if self.rungs else []
+        return spread(self.rungs, count)
 
     def scouts(self) -> list[Genome]:
         """A small and a middling design, which learn enough in a moment to judge flips by."""

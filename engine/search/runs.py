@@ -13,7 +13,7 @@ from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 from paretoscope.engine.results.reading import read_model
-from paretoscope.engine.search import records
+from paretoscope.engine.search import backbones, records
 from paretoscope.engine.search.liveness import launch, run_lock, supervising
 from paretoscope.engine.search.methods import TRAIN
 from paretoscope.engine.search.plan import Job, Plan
@@ -33,6 +33,9 @@ def start(info: DataInfo, settings: Settings, began: float | None = None) -> int
         from paretoscope.engine.search.problem import DesignProblem
 
         DesignProblem(info, settings, settings.stages[0].space).check_limits()
+    looking = time.monotonic()
+    settings = backbones.with_backbone(settings, info)
+    began += time.monotonic() - looking  # a slow download must not use up the budget
     if settings.budget != "paper" or settings.minutes:
         return _create(info, settings, began)
 

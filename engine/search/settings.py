@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from paretoscope.engine.data.info import DataInfo, some
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.baselines import BASELINES
-from paretoscope.engine.search.methods import LONGER, METHODS, TRAIN, WARM_UP
+from paretoscope.engine.search.methods import GUIDED, LONGER, METHODS, TRAIN, WARM_UP
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES
 from paretoscope.engine.search.pairs import SPACES, STRATEGY_TITLES, Pair
 from paretoscope.engine.search.stages import BudgetName, Method, Published, Stage
@@ -52,6 +52,11 @@ class Settings(BaseModel):
     """With a budget in generations: how many trials may be asked for before the first is told."""
     workers: int | None = Field(default=None, ge=1, le=512)
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    pretrained: str = "auto"
+    """Where pretrained weights come from: `auto` (the cache), `download`, `none`, or a file."""
+    backbone: str | None = None
+    backbone_digest: str | None = None
+    """What came of that when the run began."""
     parent: int | None = None
     """The model that a `train` run starts from."""
 
@@ -98,7 +103,14 @@ class Settings(BaseModel):
     def pair(self) -> Pair:
         method = METHODS.get(self.method, self.host)
         space = self.space or (self.method if method.published else "")
-        return Pair(space, self.strategy or method.search.strategy)
+        usual = method.search.strategy
+        return Pair(
+            space, self.strategy or ("nsga2" if usual == GUIDED and self.published else usual)
+        )
+
+    @property
+    def guided(self) -> bool:
+        return self.method != TRAIN and self.pair.strategy == GUIDED
 
     @property
     def given_networks(self) -> tuple[str, ...]:
@@ -111,7 +123,9 @@ class Settings(BaseModel):
             return ()
         search, published = self.pair.search(), self.published
         if published is None:
-            return WARM_UP, search, LONGER
+            # Under a clock, the guided strategy lengthens its trainings by itself.
+            alone = self.guided and not self.generations
+            return (WARM_UP, search) if alone else (WARM_UP, search, LONGER)
         if self.given_networks:
             assert published.last.training
             training = published.last.training.for_baselines()
@@ -168,6 +182,8 @@ class Settings(BaseModel):
             value = getattr(self, option)
             if value is not None and value is not False and getattr(self.pair, kind) != name:
                 raise UserError(f"The setting {option} belongs to the {kind} {name} alone.")
+        if self.pretrained not in ("auto", "none") and not self.guided:
+            raise UserError(f"The setting pretrained belongs to the strategy {GUIDED} alone.")
         wrong = [f"The setting {name}" for name in OF_PUBLISHED if getattr(self, name)]
         wrong += ["The budget paper"] * (self.budget == "paper")
         if wrong and not self.published:
@@ -195,6 +211,8 @@ class Settings(BaseModel):
         self.checked().pair.check_task(info, "space" if self.space else "method")
         if self.metric == "auc" and info.task == "segment":
             raise UserError("The metric auc is for classification. For masks, use f1 or iou.")
+        if self.pretrained not in ("auto", "none") and info.task == "segment":
+            raise UserError("The pretrained networks classify. Masks are learnt without them.")
         missed_class = self.missed_class
         if self.measures("missed") and missed_class is None:
             if info.task != "segment" or len(info.classes) != 2:

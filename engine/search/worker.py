@@ -5,12 +5,18 @@ import os
 import signal
 import threading
 import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
 from multiprocessing.connection import Connection
+from queue import SimpleQueue
 
 import torch
 
-from paretoscope.engine.training.slices import Outcome
-from paretoscope.engine.training.trainer import train
+from paretoscope.engine.training.slices import Outcome, Slice
+from paretoscope.engine.training.trainer import stepping
+
+Inbox = SimpleQueue[tuple[int, Slice]]
 
 
 def _leave_with_parent() -> None:
@@ -19,20 +25,39 @@ def _leave_with_parent() -> None:
         os._exit(1)
 
 
+def _receive(pipe: Connection, inbox: Inbox) -> None:
+    """In a thread, or both ends of the pipe could wait to send at once."""
+    with suppress(EOFError, OSError):
+        while True:
+            inbox.put(pipe.recv())
+
+
+def outcomes(inbox: Inbox) -> Iterator[tuple[int, Outcome]]:
+    """Each slice that has come gets a step in turn. A GPU overlaps them; a CPU is sent only one."""
+    lanes: dict[int, tuple[int, Iterator[Outcome | None]]] = {}
+    while True:
+        while not (lanes and inbox.empty()):
+            ticket, work = inbox.get()
+            free = next(lane for lane in count() if lane not in lanes)
+            lanes[free] = ticket, stepping(work, free)
+        for lane, (ticket, steps) in list(lanes.items()):
+            try:
+                outcome = next(steps)
+            except Exception as error:
+                traceback.print_exc()
+                outcome = Outcome(failure=f"{type(error).__name__}: {error}")
+            if outcome:
+                del lanes[lane]
+                yield ticket, outcome
+
+
 def serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    inbox = Inbox()
     threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_receive, args=(pipe, inbox), daemon=True).start()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # decayed weights would otherwise slow a CPU manyfold
     pipe.send(None)  # ready
-    while True:
-        try:
-            work = pipe.recv()
-        except EOFError:
-            return
-        try:
-            outcome = train(work)
-        except Exception as error:
-            traceback.print_exc()
-            outcome = Outcome(failure=f"{type(error).__name__}: {error}")
-        pipe.send(outcome)
+    for answer in outcomes(inbox):
+        pipe.send(answer)

@@ -17,7 +17,7 @@ MOST_HASTE = 30
 
 
 def choices_of(settings: Settings) -> Choices:
-    return Choices(settings.side, settings.skips)
+    return Choices(settings.side, settings.skips, settings.backbone)
 
 
 def own_workload(info: DataInfo) -> tuple[float, float]:

@@ -1,21 +1,26 @@
-"""Classifiers of plain 3×3 convolutions, which processors run near their peak speed."""
+"""Small classifiers: a patch layer, a few stages, and a dense layer on their pooled maps."""
 
 from collections.abc import Iterator
-from math import ceil
+from functools import cached_property
+from math import ceil, log2
 from typing import Literal
 
 from torch import nn
 
 from paretoscope.engine.data.info import DataInfo, counted
-from paretoscope.engine.spaces.design import NO_CHOICES, Choices, Design
+from paretoscope.engine.spaces.design import NO_CHOICES, Choices, Heritable
 from paretoscope.engine.spaces.grid import GROWTHS, WIDTHS, Grid, widening
-from paretoscope.engine.spaces.layers import Block, Intake
+from paretoscope.engine.spaces.layers import Block, Intake, depthwise, shrunk
 from paretoscope.engine.strategies.protocol import Genome
 
 STAGES = 4
+POINT, SEPARABLE, FULL = KINDS = range(3)
+"""A stage's layers: 1×1, that after a depthwise 3×3, or plain 3×3. Each costs more FLOPs than the
+one before, but the plain ones run near a processor's peak speed."""
+HIDDEN = (0, 16, 32, 48, 64, 96, 128)
 
 
-class Compact(Design):
+class Compact(Heritable):
     family: Literal["compact"] = "compact"
     shrink: int
     """The resolution: the image is first averaged over squares of this side."""
@@ -24,71 +29,135 @@ class Compact(Design):
     widths: tuple[int, ...]
     """Channels a stage. The maps are halved between stages."""
     depths: tuple[int, ...]
-    """3×3 layers a stage."""
+    """Layers a stage."""
+    kinds: tuple[int, ...] = (FULL,) * STAGES
+    hidden: int = 0
+    """The width of the dense layer, if there is one."""
+    grid: int = 1
+    """It reads each map's mean, or with 2 the mean of each quarter, and so knows places."""
+
+    @property
+    def shrunk_by(self) -> int:
+        return self.shrink
+
+    def _layout(self) -> Iterator[tuple[str, int, int]]:
+        """Each module's role, kind of layer and width, between the patch layer and the pooling."""
+        for stage, (width, depth) in enumerate(zip(self.widths, self.depths, strict=True)):
+            if stage:
+                yield f"halve {stage}", 0, 0
+            for place in range(depth):
+                if self.kinds[stage] == SEPARABLE:
+                    yield f"spread {stage} {place}", 0, 0
+                yield f"mix {stage} {place}", self.kinds[stage], width
 
     def build(self, info: DataInfo) -> nn.Module:
         channels = self.widths[0]
-        layers = [Intake(info, self.shrink), Block(info.channels, channels, self.patch, self.patch)]
-        for stage, (width, depth) in enumerate(zip(self.widths, self.depths, strict=True)):
-            if stage:
+        stem = Block(info.channels, channels, self.patch, self.patch)
+        layers = [Intake(info, self.shrink), stem]
+        for role, kind, width in self._layout():
+            if role.startswith("halve"):
                 layers.append(nn.MaxPool2d(2, ceil_mode=True))
-            for _ in range(depth):
-                layers.append(Block(channels, width))
+            elif role.startswith("spread"):
+                layers.append(depthwise(channels))
+            else:
+                layers.append(Block(channels, width, 3 if kind == FULL else 1))
                 channels = width
-        head = nn.Linear(channels, len(info.classes))
+        pooling: nn.Module = nn.AdaptiveAvgPool2d(1)
+        if self.grid > 1:
+            halvings = len(self.widths)
+            high, wide = (
+                ceil(side // self.patch / 2**halvings) for side in shrunk(info, self.shrink)
+            )
+            pooling = nn.AvgPool2d((high, wide), ceil_mode=True)
+        if self.hidden:
+            # Not a `Block`: it has no maps to show.
+            pooling = nn.Sequential(pooling, *Block(channels, self.hidden, self.grid, self.grid))
+        head = nn.Linear(self.hidden or channels, len(info.classes))
         nn.init.zeros_(head.weight)  # so that the first steps do not follow random answers
-        return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), head)
+        return nn.Sequential(*layers, pooling, nn.Flatten(), head)
+
+    def parts(self) -> dict[str, str]:
+        roles = ("intake", "stem", *(role for role, *_ in self._layout()), "dense", "flat", "head")
+        return {role: f"{place}." for place, role in enumerate(roles)}
+
+    @cached_property
+    def traits(self) -> tuple[float, ...]:
+        stages = len(self.widths)
+        return (
+            1.5 * log2(self.shrink),
+            1.2 * log2(self.patch),
+            log2(self.widths[0]),
+            log2(self.widths[-1]),
+            0.7 * stages,
+            0.5 * sum(self.depths),
+            *(0.7 * self.kinds[min(stage, stages - 1)] for stage in range(STAGES - 1)),
+            0.5 * log2(4 + self.hidden),
+            0.8 * self.grid,
+        )
 
     def summary(self, info: DataInfo) -> str:
         side = ceil(max(info.size) / self.shrink)
-        widths = "-".join(map(str, self.widths))
+        stages = zip(self.widths, self.kinds, strict=False)
+        widths = "-".join(f"{width}{('p', 's', '')[kind]}" for width, kind in stages)
         layers = counted(1 + sum(self.depths), "layer")
-        return f"{side} px, patch {self.patch}, {layers}, widths {widths}"
+        dense = f", dense {self.hidden}{' by quarter' * (self.grid > 1)}" if self.hidden else ""
+        return f"{side} px, patch {self.patch}, {layers}, widths {widths}{dense}"
 
 
 class CompactSpace(Grid):
-    """Genes: shrink, patch, first width, growth, stages, and each stage's depth."""
+    """Genes: shrink, patch, first width, growth, stages, each stage's depth, each stage's kind,
+    the dense layer's width, and its grid."""
 
     def __init__(self, info: DataInfo, choices: Choices = NO_CHOICES) -> None:
         self.side = min(info.size)
         shrinks = [s for s in (1, 2, 3, 4, 6, 8, 12, 16, 32) if s == 1 or self.side >= 4 * s]
         depths = [(0, 1, 2)] + [(1, 2, 3)] * (STAGES - 1)
-        super().__init__(shrinks, (1, 2, 3, 4), WIDTHS, GROWTHS, range(1, STAGES + 1), *depths)
+        body = (WIDTHS, GROWTHS, range(1, STAGES + 1), *depths, *[KINDS] * STAGES)
+        super().__init__(shrinks, (1, 2, 3, 4), *body, HIDDEN, (1, 2))
 
     def design(self, genome: Genome) -> Compact:
-        shrink, patch, width, growth, stages, *depths = genome
+        shrink, patch, width, _, stages, *rest, hidden, grid = map(int, genome)
         side = ceil(self.side / shrink)
         # Neither the patches nor the pooling may leave a map of less than 2×2.
         patch = max(1, min(patch, side // 2))
-        stages = min(stages, max(1, (side // int(patch) - 1).bit_length()))
+        stages = min(stages, max(1, (side // patch - 1).bit_length()))
+        depths, kinds = rest[:stages], rest[STAGES:]
         return Compact(
-            shrink=int(shrink),
-            patch=int(patch),
-            widths=widening(width, growth, int(stages)),
-            depths=tuple(map(int, depths[: int(stages)])),
+            shrink=shrink,
+            patch=patch,
+            widths=widening(width, genome[3], stages),
+            depths=tuple(depths),
+            kinds=tuple(
+                kind if depth else FULL for kind, depth in zip(kinds, depths, strict=False)
+            ),
+            hidden=hidden,
+            grid=grid if hidden and side > 1 else 1,
         )
 
     def rungs(self) -> Iterator[Genome]:
-        yield self.nearest(self.side, 4, 2, 1, 1, 0, 1, 1, 1)
-        # The side of the first feature map, its width, and the stages' depths.
-        for side, width, *depths in (
-            (4, 8, 0, 1),
-            (7, 8, 0, 1),
-            (7, 8, 1, 1),
-            (7, 12, 1, 1),
-            (7, 16, 1, 1),
-            (14, 8, 1, 1, 1),
-            (14, 12, 1, 1, 1),
-            (14, 16, 1, 1, 1),
-            (16, 24, 1, 1, 1),
-            (16, 32, 1, 1, 2),
-            (32, 16, 1, 1, 2, 1),
-            (32, 32, 1, 2, 2, 1),
-            (32, 48, 1, 2, 2, 2),
-            (64, 64, 2, 2, 3, 3),
+        yield self.nearest(self.side, 4, 2, 1, 1, 0, 1, 1, 1, *[POINT] * STAGES, 0, 1)
+        # The side of the first map, the patch, its width, the dense layer's, and each stage's
+        # layers: 1×1 (p), separable (s) or plain (f).
+        for side, patch, width, hidden, grid, *stages in (
+            (4, 2, 6, 16, 2, "", "p"),
+            (7, 2, 6, 32, 1, "", "p"),
+            (7, 2, 8, 32, 2, "", "p"),
+            (7, 2, 12, 48, 1, "p", "s"),
+            (14, 2, 8, 48, 1, "", "s", "s"),
+            (14, 2, 12, 64, 1, "", "s", "s"),
+            (14, 2, 8, 48, 1, "", "f", "f"),
+            (14, 2, 16, 64, 1, "", "f", "f"),
+            (14, 2, 16, 64, 1, "f", "f", "f"),
+            (16, 2, 24, 64, 1, "f", "f", "f"),
+            (16, 4, 32, 96, 1, "f", "f", "ff"),
+            (32, 2, 16, 96, 1, "f", "f", "ff", "f"),
+            (32, 4, 32, 128, 1, "f", "ff", "ff", "f"),
+            (32, 4, 48, 128, 1, "f", "ff", "ff", "ff"),
+            (64, 2, 64, 128, 1, "ff", "ff", "fff", "fff"),
         ):
             reduction = self.side / side
-            patch = min(4, max(1, round(reduction)))
-            growth = 2 if width < 16 else 1.5
-            genes = (reduction / patch, patch, width, growth, len(depths), *depths, 1, 1)
-            yield self.nearest(*genes[: len(self.genes)])
+            fitting = min(patch, max(1, round(reduction)))
+            every = (*stages, "f", "f")[:STAGES]
+            kinds = ("psf".index(layers[:1] or "p") for layers in every)
+            sizes = (reduction / fitting, fitting, width, 2 if width < 16 else 1.5, len(stages))
+            yield self.nearest(*sizes, *map(len, every), *kinds, hidden, grid)

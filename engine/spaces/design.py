@@ -1,7 +1,9 @@
 """What a design and a space are."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from hashlib import sha256
+from math import exp
 from typing import ClassVar, NamedTuple, Protocol, runtime_checkable
 
 from numpy.random import Generator
@@ -12,6 +14,11 @@ from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.spaces.layers import Block
 from paretoscope.engine.strategies.protocol import Genome
 from paretoscope.engine.training.recipe import Recipe
+
+KEPT = 0.9
+"""Of a design's own training, when its schedule begins again."""
+DISTANT = 4
+"""Traits this far apart in all leave a parent's weights no better than random ones."""
 
 
 class Design(BaseModel):
@@ -38,6 +45,11 @@ class Design(BaseModel):
     def reach(self) -> int:
         """Segmenting: no output pixel depends on an input pixel further away than this."""
         return 0
+
+    @property
+    def shrunk_by(self) -> int:
+        """Classifying: it also takes images that were shrunk by this factor already."""
+        return 1
 
     def build(self, info: DataInfo) -> nn.Module:
         """A new network from N×C×H×W stored pixel values to logits, N×K or N×K×H×W."""
@@ -68,6 +80,26 @@ class Design(BaseModel):
         return [("", layer) for layer in network.modules() if isinstance(layer, Block)]
 
 
+class Heritable(Design):
+    """One of Paretoscope's own, which can begin from a relative's weights."""
+
+    @cached_property
+    def traits(self) -> tuple[float, ...]:
+        """Relatives whose traits are less than 1 apart do about equally well for their cost."""
+        raise NotImplementedError
+
+    def parts(self) -> dict[str, str]:
+        """By its role, which relatives share, the start of the names of each layer's tensors."""
+        raise NotImplementedError
+
+    def kinship(self, parent: "Heritable") -> float:
+        """The share of the parent's training that its weights bring to this design."""
+        if parent.family != self.family:
+            return 0
+        distance = sum(abs(a - b) for a, b in zip(self.traits, parent.traits, strict=True))
+        return KEPT * exp(-distance / 2) if distance < DISTANT else 0
+
+
 class Choices(NamedTuple):
     """What a run's settings say about its space."""
 
@@ -75,6 +107,7 @@ class Choices(NamedTuple):
     """Where resolution is no gene: images are shrunk until the longer side is at most this."""
     skips: bool = False
     """Whether layer lists may have skip connections."""
+    backbone: str | None = None
 
     def shrink(self, info: DataInfo) -> int:
         return -(-max(info.size) // self.side) if self.side else 1

@@ -14,7 +14,10 @@ RELU: Activation = partial(nn.ReLU, inplace=True)
 
 
 class Intake(nn.Module):
-    """Shrinks stored pixels by a whole factor, and scales them to mean 0 and deviation 1."""
+    """Shrinks stored pixels by a whole factor, and scales them to mean 0 and deviation 1.
+
+    A classifier's images all have one size, so any that come smaller were shrunk already.
+    """
 
     scale: Tensor
     shift: Tensor
@@ -22,18 +25,28 @@ class Intake(nn.Module):
     def __init__(self, info: DataInfo, shrink: int) -> None:
         super().__init__()
         self.shrink = shrink
+        self.ready = shrunk(info, shrink) if info.task == "classify" else None
         scale = 1 / torch.tensor(info.std).clamp(min=1e-12)
         self.register_buffer("scale", scale)
         self.register_buffer("shift", -torch.tensor(info.mean) * scale)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        if self.shrink > 1:
-            pixels = functional.avg_pool2d(pixels, self.shrink, ceil_mode=True)
+        if self.shrink > 1 and pixels.shape[2:] != self.ready:
+            pixels = averaged(pixels, self.shrink)
         # Whole rows at a time: a CPU does not vectorise a loop over three channels.
         rows = pixels.permute(0, 2, 3, 1)
         width = rows.shape[2]
         scaled = torch.addcmul(self.shift.repeat(width), rows.flatten(2), self.scale.repeat(width))
         return scaled.reshape(rows.shape).permute(0, 3, 1, 2)
+
+
+def averaged(pixels: Tensor, shrink: int) -> Tensor:
+    return functional.avg_pool2d(pixels, shrink, ceil_mode=True)
+
+
+def depthwise(channels: int) -> nn.Conv2d:
+    """The 3×3 half of a separable layer. A 1×1 `Block` follows it."""
+    return nn.Conv2d(channels, channels, 3, padding=1, groups=channels, bias=False)
 
 
 class Block(nn.Sequential):

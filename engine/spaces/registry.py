@@ -13,6 +13,7 @@ from paretoscope.engine.spaces.compact import Compact, CompactSpace
 from paretoscope.engine.spaces.design import Choices, Design, Designs
 from paretoscope.engine.spaces.layer_list import LayerList
 from paretoscope.engine.spaces.layer_list_space import LayerListSpace
+from paretoscope.engine.spaces.pretrained import Pretrained, PretrainedSpace
 from paretoscope.engine.spaces.stacked import Stacked, StackedSpace
 from paretoscope.engine.spaces.supernet import Supernet, SupernetSpace
 from paretoscope.engine.spaces.unet import UNet, UNetSpace
@@ -29,6 +30,7 @@ class Family(NamedTuple):
 FAMILIES = {
     "compact": Family("classify", Compact, CompactSpace),
     "unet": Family("segment", UNet, UNetSpace),
+    "pretrained": Family("classify", Pretrained, PretrainedSpace),
     "adamo": Family("segment", Adamo, AdamoSpace),
     "channel-groups": Family("classify", ChannelGroups, ChannelGroupsSpace),
     "single-path": Family("classify", Cells, CellSpace),

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from paretoscope.engine.strategies.protocol import Genome, Member, Problem, Proposal, Strategy
-from paretoscope.engine.strategies.selection import undominated
+from paretoscope.engine.strategies.selection import spread, undominated
 
 
 class Listed(Strategy):
@@ -42,10 +40,9 @@ def longer(champion: Member, members: Sequence[Member], count: int) -> Listed:
     members of the front, spread evenly along it. Those of less error get more."""
     front = [member for member in undominated(members) if member != champion]
     front.sort(key=lambda member: member.objectives)
-    places = np.linspace(0, len(front) - 1, min(count, len(front))).round().astype(int)
-    weights = [0.6**rank for rank in range(len(places))]
+    chosen = (champion, *spread(front, count))
+    weights = [0.6**rank for rank in range(len(chosen) - 1)]
     weights.insert(0, sum(weights) or 1)
-    chosen = (champion, *(front[place] for place in places))
     proposals = [
         Proposal(genome=each.genome, generation=0, share=weight / sum(weights), parent=each.number)
         for each, weight in zip(chosen, weights, strict=True)

@@ -41,6 +41,8 @@ class Member(BaseModel):
     genome: Genome
     objectives: tuple[float, ...]
     """All minimised, costs on a log scale."""
+    measured: dict[str, float] = {}
+    """For a strategy that learns from them: its error, latency, steps and seconds, where known."""
 
 
 class Proposal(BaseModel):
@@ -49,8 +51,14 @@ class Proposal(BaseModel):
     """Counted from 0 within the strategy."""
     share: float | None = None
     """The share of the stage's budget to spend on it. None asks for the usual short training."""
+    seconds: float | None = None
+    """In place of a share."""
     parent: int | None = None
     """The `number` of the trial whose weights it starts from."""
+    relative: Genome | None = None
+    """That trial's genome, if its weights must be grafted onto this one."""
+    steps: tuple[float, float] | None = None
+    """About how many the parent's weights are worth, and how many it will add."""
 
 
 class Strategy(BaseModel):
@@ -73,6 +81,9 @@ class Strategy(BaseModel):
         """Take the result of the proposal that was made when `asked` was `ticket`. Results may
         come in any order. None stands for a trial that failed."""
         raise NotImplementedError
+
+    def look_at_clock(self, left: float) -> None:
+        """Under a budget in minutes, it is shown the seconds that are left before it is asked."""
 
     def trials_in(self, generation: int) -> int:
         """The same for every generation after the first."""

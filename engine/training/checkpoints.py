@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import torch
 from pydantic import TypeAdapter
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from paretoscope.engine.spaces.design import Design
+from paretoscope.engine.spaces.design import Design, Heritable
 from paretoscope.engine.training.curves import Point
+from paretoscope.engine.training.grafting import grafted
 from paretoscope.engine.training.optimisers import Optimiser
 
 _CURVE = TypeAdapter(list[Point])
@@ -49,11 +51,22 @@ def checkpoint(network: nn.Module, optimisers: Sequence[Optimiser], reached: Rea
 
 
 def restore(
-    content: bytes, design: Design, network: nn.Module, optimisers: Sequence[Optimiser] = ()
+    content: bytes,
+    design: Design,
+    network: nn.Module,
+    optimisers: Sequence[Optimiser] = (),
+    relative: Design | None = None,
 ) -> Reached:
-    """Carry on from a checkpoint, or start anew from those of a parent's weights that fit."""
+    """Carry on from a checkpoint, or start anew from those of a parent's weights that fit.
+
+    `relative` is the parent's design, where its layers must be matched with this one's.
+    """
     tensors, own = load(content), network.state_dict()
-    given = tensors if "/reached" in tensors else design.inherited(tensors)
+    given: Mapping[str, Tensor] = tensors
+    if "/reached" not in tensors and relative:
+        given = grafted(cast(Heritable, design), own, cast(Heritable, relative), tensors)
+    elif "/reached" not in tensors:
+        given = design.inherited(tensors)
     fitting = (name for name in own if name in given and given[name].shape == own[name].shape)
     network.load_state_dict(own | {name: given[name] for name in fitting})
     if "/reached" not in tensors:

@@ -12,9 +12,13 @@ from torch.nn import functional
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import Split
 from paretoscope.engine.spaces.design import Design
-from paretoscope.engine.training import inference, metrics, views
+from paretoscope.engine.spaces.layers import averaged
+from paretoscope.engine.training import inference, metrics, views, warping
 from paretoscope.engine.training.devices import as_input, has_room, shared
 from paretoscope.engine.training.recipe import VALIDATION_IMAGES, Recipe
+
+KEPT_VALUES = 2**27
+"""Of the largest set whose training images each worker keeps in shrunken copies."""
 
 
 @lru_cache(maxsize=4)
@@ -44,6 +48,10 @@ class Classifying:
         self.images = shared(data.images)
         if has_room(device, data.images.nbytes):
             self.images = self.images.to(device)
+        self.learnt_from = torch.from_numpy(self.train)
+        self.places = torch.full((len(data),), -1)
+        self.places[self.learnt_from] = torch.arange(len(self.train))
+        self.kept = lru_cache(maxsize=4)(self._kept)
         self.labels = torch.from_numpy(data.labels).to(self.images.device)
         counts = np.bincount(data.labels[self.train], minlength=len(data.info.classes))
         rarity = counts.sum() / np.count_nonzero(counts) / counts.clip(1) * (counts > 0)
@@ -65,8 +73,27 @@ class Classifying:
         # Normalisation cannot learn from a lone image.
         chosen = torch.from_numpy(part[order].repeat(1 + (count == 1))).to(self.images.device)
         view = default_rng([seed, step, 1]).integers(views.COUNTS[recipe.flips])
-        pixels = views.viewed(self.images.index_select(0, chosen), int(view))
-        return as_input(pixels, self.device), self.labels[chosen].to(self.device)
+        pixels = views.viewed(self._shrunk(chosen, design.shrunk_by), int(view))
+        pixels = as_input(pixels, self.device)
+        if recipe.warp and step % 2:  # warping blurs, so the others stay as validation will be
+            pixels = warping.warped(pixels, recipe, self.data.info, default_rng([seed, step, 2]))
+        return pixels, self.labels[chosen].to(self.device)
+
+    def _shrunk(self, chosen: Tensor, shrink: int) -> Tensor:
+        """N×H×W×C. For a cheap design, shrinking each batch anew would be most of the work."""
+        if shrink == 1:
+            return self.images.index_select(0, chosen)
+        if self.device.type != "cpu" or self.images.numel() > KEPT_VALUES:
+            return self._averaged(chosen, shrink)
+        return self.kept(shrink).index_select(0, self.places[chosen])
+
+    def _averaged(self, chosen: Tensor, shrink: int) -> Tensor:
+        pixels = as_input(self.images.index_select(0, chosen), self.device)
+        return averaged(pixels, shrink).permute(0, 2, 3, 1)
+
+    def _kept(self, shrink: int) -> Tensor:
+        pieces = torch.split(self.learnt_from, inference.batch_size(self.data.info.size))
+        return torch.cat([self._averaged(piece, shrink) for piece in pieces])
 
     def loss(self, logits: Tensor, truth: Tensor, recipe: Recipe) -> Tensor:
         losses = functional.cross_entropy(

@@ -19,25 +19,44 @@ class Costs(NamedTuple):
     params: int
 
 
-@torch.no_grad()
+class Profile(NamedTuple):
+    flops: int
+    params: int
+    layers: int
+    """That have weights."""
+    values: int
+    """That those layers put out, for one image."""
+
+    @property
+    def costs(self) -> Costs:
+        return Costs(self.flops, self.params)
+
+
 def costs(design: Design, info: DataInfo) -> Costs:
-    """The count of `torch.utils.flop_counter`, without its two seconds of imports.
+    return profile(design, info).costs
+
+
+@torch.no_grad()
+def profile(design: Design, info: DataInfo) -> Profile:
+    """The FLOPs are the count of `torch.utils.flop_counter`, without its two seconds of imports.
 
     An empty batch carries the shapes through the network and computes nothing.
     """
     network = design.build(info).eval()
-    flops = 0
+    flops = layers = values = 0
 
     def count(layer: _Weighted, inputs: tuple[Tensor], output: Tensor) -> None:
-        nonlocal flops
+        nonlocal flops, layers, values
         places = inputs[0] if isinstance(layer, nn.ConvTranspose2d) else output
         flops += 2 * layer.weight.numel() * places.shape[2:].numel()
+        layers, values = layers + 1, values + output.shape[1:].numel()
 
     for layer in network.modules():
         if isinstance(layer, _Weighted):
             layer.register_forward_hook(count)
     network(torch.empty(0, info.channels, *info.size))
-    return Costs(flops, sum(parameter.numel() for parameter in network.parameters()))
+    params = sum(parameter.numel() for parameter in network.parameters())
+    return Profile(flops, params, layers, values)
 
 
 @torch.inference_mode()

@@ -50,7 +50,7 @@ def find_device(wanted: str = "auto") -> Device:
 def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
     """bfloat16 on cards that have it. It has float32's range, so the loss needs no scaling."""
     if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.autocast("cuda", torch.bfloat16)
+        return torch.autocast("cuda", torch.bfloat16, cache_enabled=False)  # as graphs need
     return nullcontext()
 
 

@@ -9,6 +9,8 @@ from torch.optim.adamw import adamw
 from paretoscope.engine.training.recipe import Recipe
 
 MOMENTUM = 0.9
+TUNED = "tuned"
+"""The name of a network's first part, if that is pretrained. AdamW trains it, at Muon's rate."""
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
@@ -33,8 +35,10 @@ class Muon:
 
     def __init__(self, network: nn.Module, recipe: Recipe) -> None:
         self.recipe = recipe
+        self.tuned = len(list(getattr(network, TUNED, nn.Module()).parameters()))
         # Only an output layer has a bias, as no normalisation follows it.
         hidden = [m for m in network.modules() if isinstance(m, nn.Conv2d) and m.bias is None]
+        hidden = [] if self.tuned else hidden
         self.kernels = [layer.weight for layer in hidden]
         self.rest = [p for p in network.parameters() if all(p is not k for k in self.kernels)]
         self.state = {
@@ -54,34 +58,36 @@ class Muon:
             tensor.copy_(tensors[name])
 
     @torch.no_grad()
-    def step(self, loss: Tensor, factor: float) -> None:
+    def step(self, loss: Tensor, factor: float | Tensor) -> None:
         count = len(self.kernels)
         gradients = torch.autograd.grad(loss, [*self.kernels, *self.rest])
         self._muon(gradients[:count], factor * self.recipe.rate)
-        self._adamw(gradients[count:], factor * self.recipe.head_rate)
+        self._adamw(gradients[count:], slice(self.tuned, None), factor * self.recipe.head_rate)
+        if self.tuned:
+            self._adamw(gradients[count:], slice(self.tuned), factor * self.recipe.rate)
 
-    def _muon(self, gradients: Sequence[Tensor], rate: float) -> None:
+    def _muon(self, gradients: Sequence[Tensor], rate: float | Tensor) -> None:
         each = zip(self.kernels, map(_rows, gradients), self.state["momentum"], strict=True)
         for kernel, gradient, momentum in each:
             momentum.lerp_(gradient, 1 - MOMENTUM)
             update = orthogonalised(gradient.lerp(momentum, MOMENTUM))
             gain = max(1, update.shape[0] / update.shape[1]) ** 0.5
             weights = kernel.permute(0, 2, 3, 1).mul_(1 - rate * self.recipe.decay)
-            weights.sub_(update.reshape(weights.shape), alpha=rate * gain)
+            weights.sub_(update.mul_(rate).reshape(weights.shape), alpha=gain)
 
-    def _adamw(self, gradients: Sequence[Tensor], rate: float) -> None:
+    def _adamw(self, gradients: Sequence[Tensor], part: slice, rate: float | Tensor) -> None:
         # The fused kernel needs each gradient laid out as its parameter is.
         laid_out = [
             grad if grad.stride() == like.stride() else torch.empty_like(like).copy_(grad)
-            for grad, like in zip(gradients, self.rest, strict=True)
+            for grad, like in zip(gradients[part], self.rest[part], strict=True)
         ]
         adamw(
-            list(self.rest),
+            list(self.rest[part]),
             laid_out,
-            self.state["mean"],
-            self.state["square"],
+            self.state["mean"][part],
+            self.state["square"][part],
             [],
-            self.state["steps"],
+            self.state["steps"][part],
             fused=True,
             amsgrad=False,
             beta1=0.9,

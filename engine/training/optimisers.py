@@ -14,7 +14,7 @@ ALPHA = "alpha"
 
 
 class Optimiser(Protocol):
-    def step(self, loss: Tensor, factor: float) -> None:
+    def step(self, loss: Tensor, factor: float | Tensor) -> None:
         """Update at `factor` times the full rate."""
 
     def tensors(self) -> dict[str, Tensor]: ...
@@ -34,7 +34,7 @@ class Standard:
             options["fused"] = True  # a CPU's default is a loop in Python
         self.inner: torch.optim.Optimizer = getattr(torch.optim, name)(parameters, rate, **options)
 
-    def step(self, loss: Tensor, factor: float) -> None:
+    def step(self, loss: Tensor, factor: float | Tensor) -> None:
         self.inner.zero_grad()
         torch.autograd.backward(loss, inputs=self.parameters)
         self.inner.param_groups[0]["lr"] = factor * self.rate
@@ -57,7 +57,7 @@ class Standard:
 
 def optimisers_of(network: nn.Module, recipe: Recipe) -> list[Optimiser]:
     """That of the weights, and then, for a supernet, that of the architecture."""
-    if recipe.optimiser == "muon":
+    if recipe.is_own:
         return [Muon(network, recipe)]
     weights = dict(network.named_parameters())
     alpha = weights.pop(ALPHA, None)

@@ -11,6 +11,8 @@ Flips = Literal["none", "mirror", "all"]
 """Which views training may use: upright only, also left-right, or every flip and quarter turn."""
 
 WARM_UP = 0.03
+PASSES = 40
+"""Over the training images, after which a large enough network knows them by heart."""
 VALIDATION_IMAGES = 10_000
 FEWEST_IMAGES = 256
 """No `portion` leaves fewer: a tenth of a small set would not tell designs apart."""
@@ -21,6 +23,8 @@ class Recipe(BaseModel):
 
     batch: int
     flips: Flips = "none"
+    warp: bool = False
+    """Classifying: shift, zoom, tilt and tint the images of every other batch."""
     balance: bool = False
     """Train as if the classes were equally common."""
     optimiser: str = "muon"
@@ -28,6 +32,8 @@ class Recipe(BaseModel):
     rate: float = 0.04
     head_rate: float = 0.02
     """Of the second optimiser: AdamW's on all that Muon leaves, or a supernet's alpha's."""
+    vigour: float = 1.0
+    """Linear: a multiple of both rates, below 1 where a short training goes on from a long one."""
     momentum: float = 0.0
     """SGD's."""
     decay: float = 0.1
@@ -53,17 +59,31 @@ class Recipe(BaseModel):
     keep_best: bool = False
     """End with the weights of the best check."""
 
+    @property
+    def is_own(self) -> bool:
+        return self.optimiser == "muon"
+
     def factor(self, share: float) -> float:
         """The rate at this share of the training, as a multiple of the full one."""
         match self.schedule:
             case "linear":
-                return min(0.1 + share / WARM_UP, 1, (1 - share) / (1 - self.hold))
+                return self.vigour * min(0.1 + share / WARM_UP, 1, (1 - share) / (1 - self.hold))
             case "cosine":
                 return self.lowest + (1 - self.lowest) * (1 + cos(pi * share)) / 2
             case "steps":
                 return 0.1 ** floor(4 * share)
             case "constant":
                 return 1
+
+    def going_on(self, inherited: float, steps: float, params: int, info: DataInfo) -> "Recipe":
+        """For so many more steps, of weights that have had the inherited ones."""
+        count, total = info.splits["train"], inherited + steps
+        by_heart = (
+            info.task == "classify" and params > count and total * self.batch > PASSES * count
+        )
+        return self.model_copy(
+            update={"vigour": round(max(0.3, steps / total), 2), "warp": by_heart}
+        )
 
     def images(self, count: int) -> int:
         """How many of `count` training images it trains on."""
@@ -78,12 +98,14 @@ def needs_balance(metric: str) -> bool:
     return metric in ("balanced_accuracy", "f1", "iou")
 
 
-def recipe_for(info: DataInfo, flips: Flips, metric: str) -> Recipe:
-    """Paretoscope's own."""
+def recipe_for(info: DataInfo, flips: Flips, metric: str, flops: float = 2e5) -> Recipe:
+    """Paretoscope's own, for a design of about these `flops`."""
     if info.task == "segment":
-        return Recipe(batch=16, flips=flips)
+        return Recipe(batch=16, flips=flips, rate=0.025, head_rate=0.012, hold=0.4)
     # A small set gains more from many steps than from steady ones.
-    batch = min(128, max(32, info.splits["train"] // 128 * 8))
+    batch = max(32, info.splits["train"] // 128 * 8)
+    # A tiny design's step is mostly overhead, and more images come nearly free.
+    batch = min(batch, 256 if flops < 3e4 else 128)
     return Recipe(batch=batch, flips=flips, balance=needs_balance(metric), hold=0.4)
 
 

@@ -22,6 +22,8 @@ class Slice:
     seed: int = 0
     start: bytes | None = None
     """The last slice's checkpoint, or weights to begin from."""
+    relative: Design | None = None
+    """Whose weights those are, if they must be grafted onto this design."""
     seconds: float = inf
     """When to hand back a checkpoint."""
     device: str = "cpu"

@@ -1,5 +1,6 @@
 """The one trainer. It works in slices: train this design, from this checkpoint, this far."""
 
+from collections.abc import Generator, Iterator
 from time import monotonic
 from typing import Protocol, cast
 
@@ -14,6 +15,7 @@ from paretoscope.engine.training.costs import latency
 from paretoscope.engine.training.devices import mixed_precision, placed
 from paretoscope.engine.training.inference import DivergedError
 from paretoscope.engine.training.optimisers import ALPHA, optimisers_of
+from paretoscope.engine.training.replaying import Replay, in_lane
 from paretoscope.engine.training.slices import Outcome, Scores, Slice
 from paretoscope.engine.training.tasks import task_on
 
@@ -34,20 +36,37 @@ class Supernet(Protocol):
 
 
 def train(work: Slice) -> Outcome:
+    return next(filter(None, stepping(work)))
+
+
+def stepping(work: Slice, lane: int = 0) -> Iterator[Outcome | None]:
+    """None after each step, and last the outcome. So several slices can take turns."""
+    steps, outcome = _steps(work), None
+    while outcome is None:
+        with in_lane(work.device, lane):
+            outcome = next(steps)
+        yield outcome
+
+
+def _steps(work: Slice) -> Iterator[Outcome | None]:
     began = monotonic()
     training = _Training(work)
     reached = training.reached
     before = reached.seconds
     try:
-        if training.advance():
-            return training.conclude()
+        if (yield from training.advance()):
+            outcome = training.conclude()
+        else:
+            content = checkpoints.checkpoint(training.network, training.optimisers, reached)
+            overhead = monotonic() - began - (reached.seconds - before)
+            outcome = Outcome(content, reached, overhead=overhead)
     except DivergedError as error:
-        if not reached.best:
-            return Outcome(reached=reached, failure=f"Training diverged: {error}.", diverged=True)
-        reached.curve.append(curves.Point(steps=reached.steps, seconds=reached.seconds))
-        return training.conclude()
-    content = checkpoints.checkpoint(training.network, training.optimisers, reached)
-    return Outcome(content, reached, overhead=monotonic() - began - (reached.seconds - before))
+        outcome = Outcome(reached=reached, failure=f"Training diverged: {error}.", diverged=True)
+        if reached.best:
+            reached.curve.append(curves.Point(steps=reached.steps, seconds=reached.seconds))
+            outcome = training.conclude()
+    del training  # its graph goes before the lane's next one is recorded
+    yield outcome
 
 
 class _Training:
@@ -62,14 +81,16 @@ class _Training:
         self.reached = Reached()
         if work.start:
             self.reached = checkpoints.restore(
-                work.start, work.design, self.network, self.optimisers
+                work.start, work.design, self.network, self.optimisers, work.relative
             )
         self.checked: metrics.Validation | None = None
         """The scores of the weights as they are, if known."""
         self.scoring = 0.0
+        # The published methods' optimisers and networks decide things in Python at every step.
+        self.replay = Replay() if work.device == "cuda" and work.recipe.is_own else None
 
-    def advance(self) -> bool:
-        """Take this slice's steps, and say whether the training is complete."""
+    def advance(self) -> Generator[None, None, bool]:
+        """Take this slice's steps one by one, and say whether the training is complete."""
         reached, length, every = self.reached, self.work.length, self.recipe.check_every
         before, began = reached.seconds, monotonic()
         # Reading a loss makes a GPU wait, so they are summed where they are, and read seldom.
@@ -93,16 +114,24 @@ class _Training:
             if reached.seconds - before >= self.work.seconds:
                 reached.loss = float(losses)
                 return False
+            yield
 
     def _step(self, share: float) -> Tensor:
         step, self.checked = self.reached.steps, None
         torch.default_generator.manual_seed((self.work.seed + 0x9E3779B1 * (step + 1)) % 2**32)
         if step < SETTLING:
             self._average_over(step + 1)
-        loss = self._loss("train", share)
-        self.optimisers[0].step(loss, self.recipe.factor(share))
+        pixels, truth = self._batch("train", share)
+        if self.replay and step >= SETTLING:
+            return self.replay.step(self.update, pixels, truth, self.recipe.factor(share))
+        loss = self.update(pixels, truth, self.recipe.factor(share))
         if self.supernet:
-            self.optimisers[1].step(self._loss("val", share), 1)
+            self.optimisers[1].step(self._loss(*self._batch("val", share)), 1)
+        return loss
+
+    def update(self, pixels: Tensor, truth: Tensor, factor: float | Tensor) -> Tensor:
+        loss = self._loss(pixels, truth)
+        self.optimisers[0].step(loss, factor)
         return loss.detach()
 
     def _average_over(self, batches: int) -> None:
@@ -121,16 +150,16 @@ class _Training:
             self.network(self.task.batch(work.design, recipe, work.seed, count)[0])
         self._average_over(SETTLING)
 
-    def _loss(self, split: Split, share: float) -> Tensor:
+    def _batch(self, split: Split, share: float) -> tuple[Tensor, Tensor]:
         work = self.work
-        pixels, truth = self.task.batch(
-            work.design, work.recipe, work.seed, self.reached.steps, split
-        )
         if self.supernet:
             self.supernet.choose(share)
+        return self.task.batch(work.design, work.recipe, work.seed, self.reached.steps, split)
+
+    def _loss(self, pixels: Tensor, truth: Tensor) -> Tensor:
         with mixed_precision(self.task.device):
             output = self.network(pixels)
-        loss = self.task.loss(output.float(), truth, work.recipe)
+        loss = self.task.loss(output.float(), truth, self.recipe)
         return loss + self.penalty() if self.penalty else loss
 
     def _validate(self) -> metrics.Validation:

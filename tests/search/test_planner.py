@@ -27,9 +27,10 @@ def test_generations_give_the_same_work_whatever_the_workers_and_interruptions(m
     assert all(job.parent is not None for job in jobs if job.generation == 4)
 
 
-@pytest.mark.parametrize(("minutes", "workers"), [(0.2, 1), (2, 2), (1, 8), (10, 2)])
-def test_minutes_are_spent_and_not_overspent(minutes, workers):
-    jobs, closed, end = simulate(workers, minutes=minutes)
+@pytest.mark.parametrize("strategy", ["guided", "nsga2"])
+@pytest.mark.parametrize(("minutes", "workers"), [(0.2, 1), (2, 2), (0.5, 8), (10, 2)])
+def test_minutes_are_spent_and_not_overspent(minutes, workers, strategy):
+    jobs, closed, end = simulate(workers, minutes=minutes, strategy=strategy)
     assert end == pytest.approx(60 * minutes, rel=0.05, abs=1)
     assert sorted(each.number for each in closed) == sorted({job.generation for job in jobs})
 
@@ -46,7 +47,7 @@ def test_time_lost_in_the_middle_of_a_training_shortens_it():
 
 
 def test_the_largest_of_the_nearly_best_is_trained_longest():
-    jobs, _, _ = simulate(generations=4)
+    jobs, _, _ = simulate(generations=4, strategy="nsga2")
     problem = DesignProblem(INFO, Settings())
     short = [job.member for job in jobs if job.member and job.parent is None]
     least = min(member.objectives[0] for member in short)
@@ -57,7 +58,7 @@ def test_the_largest_of_the_nearly_best_is_trained_longest():
 
 
 def test_no_design_is_over_the_limits_or_trained_twice():
-    jobs, _, _ = simulate(minutes=2, limits={"flops": 4e4, "params": 900})
+    jobs, _, _ = simulate(minutes=2, strategy="nsga2", limits={"flops": 4e4, "params": 900})
     designs = [read_design(job.design) for job in jobs if job.parent is None]
     problem = DesignProblem(INFO, Settings())
     assert len(set(designs)) == len(designs) > 15
@@ -65,7 +66,7 @@ def test_no_design_is_over_the_limits_or_trained_twice():
 
 
 def test_a_space_that_is_used_up_leaves_the_time_to_longer_training():
-    jobs, _, end = simulate(minutes=2, limits={"flops": 250})
+    jobs, _, end = simulate(minutes=2, strategy="nsga2", limits={"flops": 250})
     assert len(jobs) < 10
     assert end == pytest.approx(120, rel=0.05)
 
@@ -76,7 +77,7 @@ def test_a_limit_that_no_design_meets_is_refused():
 
 
 def test_models_past_a_measured_limit_are_not_trained_longer():
-    jobs, _, _ = simulate(generations=3, limits={"latency": 1})
+    jobs, _, _ = simulate(generations=3, strategy="nsga2", limits={"latency": 1})
     errors = [job.member.objectives[0] for job in jobs if job.member]
     assert max(errors) > 1
     assert all(job.member.objectives[0] < 1 for job in jobs if job.parent is not None)

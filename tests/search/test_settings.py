@@ -29,6 +29,8 @@ from drawing import info_of
         ({"strategy": "tlbo"}, "real numbers .* space tvcae alone"),
         ({"method": "ga-cnn", "space": "tvcae"}, "layers of a list, so .* ga-cnn alone"),
         ({"space": "ga-cnn", "strategy": "single-path"}, "by gradients"),
+        ({"space": "ga-cnn", "strategy": "guided"}, "hands weights .* compact or unet alone"),
+        ({"method": "random", "pretrained": "download"}, "pretrained belongs"),
         ({"budget": "paper"}, "for the published methods"),
         ({"epochs": 3}, "for the published methods"),
         ({"theta": 0}, "theta belongs to the strategy moead"),

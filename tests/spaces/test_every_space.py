@@ -93,7 +93,7 @@ def test_swapped_parents_give_the_sibling(family):
         if sum(map(len, pair)) == sum(map(len, parents)):
             assert sum(map(sum, pair)) == pytest.approx(sum(map(sum, parents)))
         assert space.cross(parents[0], parents[0], rng) == parents[0]
-    assert novel > 10
+    assert novel > (10 if len(parents[0]) > 2 else 3)
 
 
 @every_family
@@ -121,8 +121,12 @@ def test_the_ladder_spans_three_orders_and_starts_at_the_very_cheapest(family, s
 
 def test_genes_without_effect_give_one_design():
     space = FAMILIES["compact"].space(info_of())
-    first, second = (space.design((1, 2, 8, 2, 2, 1, 1, unused, unused)) for unused in (1, 3))
-    assert first.key == second.key != space.design((1, 2, 8, 2, 3, 1, 1, 1, 1)).key
+    first, second = (
+        space.design((1, 2, 8, 2, 2, 0, 1, unused, unused, unused, 1, unused, unused, 0, unused))
+        for unused in (1, 2)
+    )
+    deeper = space.design((1, 2, 8, 2, 3, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1))
+    assert first.key == second.key != deeper.key
 
 
 def test_the_intake_averages_and_scales():

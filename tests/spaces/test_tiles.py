@@ -31,7 +31,7 @@ def furthest_touched(design, seed):
 
 @given(shrink=st.integers(1, 3), levels=st.integers(1, 3), depth=st.integers(1, 3), seed=seeds)
 def test_no_pixel_depends_on_one_beyond_the_reach(shrink, levels, depth, seed):
-    design = UNetSpace(INFO).design((shrink, 2, 1, levels, depth))
+    design = UNetSpace(INFO).design((shrink, 2, 1, levels, depth, 1 + seed % 2, seed // 2 % 2))
     assert 0 < furthest_touched(design, seed) <= design.reach
 
 
@@ -47,8 +47,8 @@ def test_adamos_reach_is_enough_and_no_more(side, seed):
 @pytest.mark.parametrize(
     "design",
     [
-        UNetSpace(INFO).design((1, 4, 2, 2, 1)),
-        UNetSpace(INFO).design((3, 4, 2, 2, 2)),
+        UNetSpace(INFO).design((1, 4, 2, 2, 1, 2, 1)),
+        UNetSpace(INFO).design((3, 4, 2, 2, 2, 1, 0)),
         AdamoSpace(INFO, Choices(301)).design((0, 1, 0.01, 4, 1, 3, 1, 3, 5, 1, 1, 1, 1)),
         baselines.BaselineSpace(INFO).design((baselines.NETWORKS.index("u-net"),)),
     ],

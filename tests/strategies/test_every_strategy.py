@@ -15,6 +15,7 @@ from paretoscope.engine.strategies.registry import STRATEGIES
 from paretoscope.engine.strategies.selection import ranked, undominated
 
 KINDS = STRATEGIES | {"nsga2-waits": partial(Nsga2, waits=True)}
+del KINDS["guided"]  # it needs real designs, and is tested through the planner
 SINGLE = ("genetic", "tlbo", "swarm")
 BATCHED = [name for name, kind in STRATEGIES.items() if issubclass(kind, Batched)]
 every_strategy = pytest.mark.parametrize("name", KINDS)

@@ -8,8 +8,7 @@ from PIL import Image
 
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.data.info import UNLABELLED
-from paretoscope.engine.spaces.compact import Compact
-from paretoscope.engine.spaces.unet import UNet
+from paretoscope.engine.training import classifying
 from paretoscope.engine.training.devices import mixed_precision
 from paretoscope.engine.training.muon import Muon, orthogonalised
 from paretoscope.engine.training.recipe import Length, Recipe
@@ -18,21 +17,10 @@ from paretoscope.engine.training.slices import Slice
 from paretoscope.engine.training.tasks import task_on
 from paretoscope.engine.training.trainer import train
 from paretoscope.engine.training.views import viewed
+from paretoscope.engine.training.warping import warped
 
-from drawing import draw_discs, draw_shades
-from slicing import DEVICES, in_slices
-
-CLASSIFIER = Compact(shrink=1, patch=1, widths=(8, 16), depths=(1, 1))
-SEGMENTER = UNet(shrink=2, widths=(4, 8), depth=1)
-
-
-@pytest.fixture(params=["classify", "segment"])
-def work(request, tmp_path):
-    if request.param == "classify":
-        data, design, recipe = "digits", CLASSIFIER, Recipe(batch=64, flips="none")
-    else:
-        data, design, recipe = str(draw_discs(tmp_path)), SEGMENTER, Recipe(batch=8, flips="all")
-    return Slice(import_data(data).info.id, design, recipe, Length(steps=120))
+from drawing import draw_discs, draw_shades, info_of
+from slicing import CLASSIFIER, DEVICES, SEGMENTER, in_slices
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -162,3 +150,24 @@ def test_muon_brings_singular_values_near_one(shape):
         orthogonalised(torch.randn(shape, generator=torch.manual_seed(0)))
     )
     assert 0.6 < values.min() <= values.max() < 1.25
+
+
+@pytest.mark.parametrize("kept", [0, 10**9])
+def test_a_batch_that_comes_shrunken_gets_the_answers_of_a_whole_one(kept, monkeypatch):
+    monkeypatch.setattr(classifying, "KEPT_VALUES", kept)
+    task, recipe = task_on(import_data("digits").info.id, "cpu"), Recipe(batch=16, flips="all")
+    design = CLASSIFIER.model_copy(update={"shrink": 2})
+    (small, truth), (whole, same) = (task.batch(d, recipe, 0, 3) for d in (design, CLASSIFIER))
+    intake = design.build(task.data.info)[0]
+    assert (small.shape[2], truth.tolist()) == (whole.shape[2] // 2, same.tolist())
+    torch.testing.assert_close(intake(small), intake(whole))
+
+
+def test_warping_keeps_a_disc_round_in_an_oblong_image():
+    rows, columns = torch.meshgrid(torch.arange(40) - 19.5, torch.arange(80) - 39.5, indexing="ij")
+    discs = 255 * (rows**2 + columns**2 < 36).float().expand(20, 1, -1, -1)
+    info = info_of(size=(40, 80), channels=1)
+    moved = warped(discs, Recipe(batch=20, flips="all"), info, np.random.default_rng(0))[:, 0] > 128
+    heights, widths = (moved.any(axis).sum(1) for axis in (2, 1))
+    assert (heights - widths).abs().max() <= 1
+    assert 10 <= heights.min() < heights.max() <= 14

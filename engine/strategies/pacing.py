@@ -1,0 +1,85 @@
+"""How long the guided strategy's trainings are.
+
+Under a clock they lengthen as the search goes on. So good lineages get most of the time, and the
+number of lucky draws on the validation images grows only with the logarithm of the budget. Where
+those images are few, luck counts for more, and trainings are fewer and longer still.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic import BaseModel
+
+from paretoscope.engine.strategies.forecast import Forecast, Try
+from paretoscope.engine.strategies.protocol import Genome
+
+FIRST_SECONDS = 0.7
+GROWTH = 0.06
+"""A training's seconds, as a share of those that the search has had."""
+MULTIPLES = (1, 3, 8)
+"""Of that, to choose from."""
+FEWEST_STEPS = 60
+FURTHER = 0.5
+"""The fewest steps, as a share of the inherited ones. Fewer would only draw a new lot."""
+FINALE = 0.4
+"""The share of the time at the end, in which a worker trains for the least error alone."""
+PLENTY = 1000
+"""Of validation cases."""
+
+
+class Pacing(BaseModel):
+    steps: int = 0
+    """Of every training, where no clock steers."""
+    span: float = 0.0
+    left: float = 0.0
+    """The seconds that the search had at its start, and has now. 0 where no clock steers."""
+    workers: int = 1
+    cases: float = PLENTY
+
+    @property
+    def _patience(self) -> float:
+        return float(min(max(PLENTY / self.cases, 1) ** 0.5, 3))
+
+    @property
+    def first(self) -> float:
+        """The seconds of a training on the ladder, which must leave most of the time."""
+        return max(FIRST_SECONDS, min(self._patience * FIRST_SECONDS, self.span / 20))
+
+    @property
+    def debut(self) -> float:
+        """The seconds of a further family's first training."""
+        return self.span / 16
+
+    @property
+    def lengths(self) -> list[float]:
+        usual = max(self.first, self._patience * GROWTH * (self.span - self.left))
+        return [usual * multiple for multiple in MULTIPLES]
+
+    @property
+    def finales(self) -> int:
+        """How many should have begun by now. A lone worker has the rest of the front to see to."""
+        closing = self.span and self.left <= self.span * FINALE * min(1, 0.6 * self.workers)
+        return max(1, self.workers // 4) if closing else 0
+
+    def affords(self, pace: float, seconds: float) -> bool:
+        """Whether a design learns anything in about so many seconds."""
+        return not self.span or FEWEST_STEPS * pace <= 2 * seconds
+
+    def tries(self, forecast: Forecast, genome: Genome, lengths: Sequence[float]) -> Iterator[Try]:
+        """From the weights that are worth most to it, for about so many seconds each."""
+        guide, pace = forecast.guide, forecast.pace(genome)
+        worths = ((guide.kinship(p.genome, genome) * p.schooling, p.number) for p in forecast.seen)
+        inherited, parent = max(worths, default=(0, 0))
+        start = Try(genome=genome, steps=self.steps)
+        if inherited:
+            start.parent, start.inherited = parent, inherited
+        if not self.span:
+            yield start
+            return
+        scoring = guide.outlook(genome).scoring
+        room, least = self.left - scoring, pace * max(FEWEST_STEPS, FURTHER * inherited)
+        # What is left after it must be worth another training.
+        latest = room - 0.6 * self.lengths[0]
+        wanted = (max(seconds, least, 2 * scoring) for seconds in lengths)
+        for seconds in {room if each > latest else each for each in wanted}:
+            if seconds >= least / 2:
+                yield start.model_copy(update={"seconds": seconds, "steps": seconds / pace})
