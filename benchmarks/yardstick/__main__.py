@@ -3,7 +3,7 @@
     python -m paretoscope.benchmarks.yardstick PUBLIC RESULTS [--seeds 0,1,2] [--only PATTERN ...]
 
 PUBLIC is the folder of public data sets. Each search leaves a file in RESULTS and is not run
-again, so the command goes on where it stopped. A pattern such as 'blood auto *' picks searches by
+again, so the command goes on where it stopped. A pattern such as 'blood auto*' picks searches by
 their name: data set, contestant, minutes and seed. With --report, nothing is run.
 """
 

@@ -60,7 +60,7 @@ def _downloaded() -> tuple[str, Path] | None:
         return found
     try:
         return name, Path(hf_hub_download(f"timm/{name}", FILE, token=False))
-    except OSError:  # the hub's own errors are such, too
+    except Exception:  # the errors of the hub's HTTP client have no base in common with its own
         return found
 
 

@@ -247,7 +247,8 @@ class Planner:
         if proposal.share is not None and (budget.seconds or not stage.training):
             length = budget.portion(proposal.share * self.plan.allowance, scoring)
         if proposal.seconds:
-            length = Length(steps=settings.steps, seconds=proposal.seconds)
+            new = proposal.relative != proposal.genome
+            length = Length(steps=settings.steps if new else None, seconds=proposal.seconds)
         return recipe, length
 
     def _tell(self, job: Job) -> list[Closed]:

@@ -111,7 +111,9 @@ class PretrainedSpace(Grid):
         self.side = max(info.size)
         zooms = (*(1 / shrink for shrink in (16, 12, 8, 6, 4, 3, 2)), 1, 1.5, 2, 3, 4)
         fitting = [zoom for zoom in zooms if SIDES[0] <= zoom * self.side <= SIDES[1]]
-        super().__init__(fitting or zooms[-1:], range(2, len(BACKBONES[self.backbone].stages) + 1))
+        # Cut earlier still, it does no better than a small network that learns from nothing.
+        stages = len(BACKBONES[self.backbone].stages)
+        super().__init__(fitting or zooms[-1:], range(stages - 2, stages + 1))
 
     def design(self, genome: Genome) -> Pretrained:
         zoom, stages = genome

@@ -138,10 +138,8 @@ class Forecast:
         return [each for each, keep in zip(self.seen, kept, strict=True) if keep]
 
     def gains(self, tries: Sequence[Try], others: Sequence[Try]) -> Floats:
-        """The hypervolume that each would add to the others of the same families, which may be
-        still under way."""
-        families = set(map(self._family, tries))
-        there = [each for each in others if self._family(each) in families]
+        """The hypervolume that each would add to the others, which may be still under way."""
+        there = [each for each in others if self._family(each) in self.surrogates]
         errors, costs = np.exp(self.errors(there)[0]), self._costs(there)
         (logs, deviations), theirs = self.errors(tries), self._costs(tries)
         foretold = np.exp(logs), np.exp(logs) * DOUBT * deviations

@@ -121,8 +121,9 @@ class Guided(Strategy):
         own = [each for each in elite if guide.outlook(each.genome).family == starved]
         for parents in [own] * (spent[starved] < FAIR_SHARE * sum(spent.values())) + [elite]:
             if tries := self._candidates(forecast, parents, pacing.lengths):
-                gains = forecast.gains(tries, [*parents, *self.pending.values()])
-                return tries[(gains / list(map(forecast.seconds, tries))).argmax()]
+                gains = forecast.gains(tries, [*elite, *self.pending.values()])
+                rates = gains / list(map(forecast.seconds, tries))
+                return tries[rates.argmax() if rates.any() else forecast.errors(tries)[0].argmin()]
         return None
 
     def _candidates(

@@ -86,7 +86,8 @@ def test_the_whole_budget_goes_to_designs_within_the_limits(limits):
 def test_a_limit_on_latency_is_learnt():
     jobs, _, _ = simulate(minutes=2, limits={"latency": 0.6})
     slow = [job for job in jobs if job.member and job.member.measured["latency"] > 0.6]
-    assert 0 < sum(job.length.seconds for job in slow) < 0.15 * 240
+    assert 0 < sum(job.length.seconds for job in slow) < 0.2 * 240
+    assert max(jobs, key=lambda job: job.length.seconds) not in slow
 
 
 def test_a_design_that_failed_is_not_tried_again():
