@@ -10,23 +10,46 @@ import os
 import signal
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent
 ENVIRONMENT = CHECKOUT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+WANTED = (CHECKOUT / ".python-version").read_text(encoding="utf-8").strip()
+"""The latest Python for which ONNX Runtime, scikit-image and simplejpeg are built."""
+
+
+def is_wanted(command: list[str]) -> bool:
+    test = f"import sys; sys.exit(not sys.version.startswith('{WANTED}.'))"
+    try:
+        asked = subprocess.run(
+            [*command, "-c", test], cwd=CHECKOUT, capture_output=True, check=False
+        )
+    except OSError:
+        return False
+    return asked.returncode == 0
+
+
+def interpreter() -> list[str]:
+    for command in ([sys.executable], [f"python{WANTED}"], ["py", f"-{WANTED}"]):
+        if is_wanted(command):
+            return command
+    sys.exit(
+        f"Paretoscope needs Python {WANTED}, as some of its libraries are built for no later one. "
+        "Get it from python.org/downloads, beside the one that you have, and run this again."
+    )
 
 
 def install() -> None:
     """Do nothing if these very requirements were installed from this very folder."""
-    files = (CHECKOUT / "requirements.txt", CHECKOUT / "pyproject.toml")
+    files = (CHECKOUT / n for n in ("requirements.txt", "pyproject.toml", ".python-version"))
     wanted = os.fsencode(CHECKOUT) + b"".join(file.read_bytes() for file in files)
     stamp = ENVIRONMENT / "installed"
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
     print("Installing. The first time takes a few minutes.", file=sys.stderr, flush=True)
-    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if not (stamp.exists() and is_wanted([str(PYTHON)])):
+        subprocess.check_call((*interpreter(), "-m", "venv", "--clear", ".venv"), cwd=CHECKOUT)
     pip = (str(PYTHON), "-m", "pip", "install", "-r", "requirements.txt")
     if subprocess.call(pip, cwd=CHECKOUT, stdout=sys.stderr):
         sys.exit("The installation failed, for the reason above. Mend that and run this again.")
@@ -34,8 +57,6 @@ def install() -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if not (3, 11) <= sys.version_info[:2] <= (3, 12):
-        sys.exit("Paretoscope needs Python 3.11 or 3.12. Get it from python.org/downloads.")
     install()
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the command to deal with
     if arguments == ["install"]:

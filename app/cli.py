@@ -7,7 +7,7 @@ import sys
 import typer
 
 from paretoscope.app import terminal
-from paretoscope.app.commands import data, lab, models, runs, search, ui
+from paretoscope.app.commands import data, handover, lab, models, runs, scores, search, ui
 from paretoscope.engine.errors import UserError
 
 commands = typer.Typer(
@@ -18,7 +18,7 @@ commands = typer.Typer(
     rich_markup_mode=None,
 )
 commands.add_typer(data.commands, name="data")
-for topic in (ui, search, runs, models, lab):
+for topic in (ui, search, runs, models, scores, handover, lab):
     commands.add_typer(topic.commands)
 
 

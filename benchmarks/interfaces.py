@@ -22,9 +22,9 @@ from playwright.sync_api import Page, sync_playwright
 
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.results.choosing import pick
-from paretoscope.engine.results.evaluating import evaluate
-from paretoscope.engine.results.predicting import predict
+from paretoscope.engine.results.handover.predicting import predict
 from paretoscope.engine.results.reading import read_run
+from paretoscope.engine.results.scores.evaluating import evaluate
 from paretoscope.engine.search import runs
 from paretoscope.engine.search.settings import Settings
 

@@ -27,9 +27,9 @@ from paretoscope.benchmarks import public_data
 from paretoscope.engine.data.importing import import_together
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.data.options import DataOptions
-from paretoscope.engine.results.evaluating import evaluate
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import RunView, read_run, read_runs
+from paretoscope.engine.results.scores.evaluating import evaluate
 from paretoscope.engine.search import derived, runs
 from paretoscope.engine.search.objectives import METRICS, in_words
 from paretoscope.engine.search.pool import worker_count

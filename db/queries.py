@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
-from paretoscope.db.tables import Document, Generation, Look, Run, Trial
+from paretoscope.db.tables import Document, Dossier, Generation, Look, Run, Trial
 
 
 def runs(session: Session) -> Sequence[Run]:
@@ -33,6 +33,16 @@ def trials(session: Session, run_id: int) -> Sequence[Trial]:
 def curve(session: Session, trial_id: int) -> list[Document]:
     trial = session.get(Trial, trial_id)
     return trial.curve if trial else []
+
+
+def dossiers(session: Session, run_id: int) -> Sequence[Dossier]:
+    return session.exec(select(Dossier).join(Trial).where(Trial.run_id == run_id)).all()
+
+
+def kept(session: Session) -> Sequence[int]:
+    """The ids of the kept models, newest first."""
+    query = select(Dossier.model_id).where(col(Dossier.kept))
+    return session.exec(query.order_by(col(Dossier.model_id).desc())).all()
 
 
 def generations(session: Session, run_id: int) -> Sequence[Generation]:

@@ -10,7 +10,7 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlmodel import Session
 
-REVISION = 3
+REVISION = 4
 """The newest migration. The file's `user_version` repeats it, which spares most commands the
 import of Alembic."""
 

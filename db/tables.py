@@ -69,6 +69,22 @@ class Trial(SQLModel, table=True):
     """Its learning curve."""
 
 
+class Dossier(SQLModel, table=True):
+    """What has been settled or measured for a model since its training."""
+
+    model_id: int = Field(foreign_key="trial.id", ondelete="CASCADE", primary_key=True)
+    name: str = ""
+    kept: bool = False
+    chosen: float | None = None
+    """When it was last picked, in seconds since 1970."""
+    reason: str = ""
+    threshold: Document | None = Field(default=None, sa_type=JSON)
+    footprint: Document | None = Field(default=None, sa_type=JSON)
+    """The exported model's size and time."""
+    evaluation: Document | None = Field(default=None, sa_type=JSON)
+    """Its scores at the last look at its own test images."""
+
+
 class Generation(SQLModel, table=True):
     """A generation whose trials have all ended."""
 

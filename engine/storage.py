@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import get_native_id
 
 from sqlmodel import Session
 
@@ -36,8 +37,18 @@ def checkpoint_file(run_id: int, number: int) -> Path:
     return run_folder(run_id) / f"{number}.checkpoint.safetensors"
 
 
+def answers_file(run_id: int, number: int) -> Path:
+    """Where a model's answers on its held-out images are, once they have been asked for."""
+    return run_folder(run_id) / f"{number}.answers.npz"
+
+
+def folds_file(run_id: int) -> Path:
+    """A signed byte for each image of a cross-validation: see `folds.drawn`."""
+    return run_folder(run_id) / "folds.bin"
+
+
 def write_whole(file: Path, content: bytes) -> None:
     """Write so that a killed process leaves the old content or the new, never a part."""
-    part = file.with_suffix(".part")
+    part = file.with_suffix(f".{get_native_id()}.part")  # two pages may write one file at once
     part.write_bytes(content)
     part.replace(file)

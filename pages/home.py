@@ -5,6 +5,7 @@ import time
 import streamlit as st
 
 from paretoscope.app.widgets.methods import method_gallery
+from paretoscope.app.widgets.models import kept_list
 from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.runs import badge, confirm_deletion, title_of
 from paretoscope.app.widgets.search_form import start_search
@@ -25,6 +26,7 @@ with st.container(horizontal=True):
 if sample:
     start_search("synthetic-cells", Settings(minutes=1))
 
+kept_list()
 method_gallery()
 
 st.header("Your runs")

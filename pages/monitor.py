@@ -3,7 +3,7 @@
 import streamlit as st
 
 from paretoscope.app.widgets.baselines import baseline_form, baseline_list
-from paretoscope.app.widgets.live_front import failures, live_front
+from paretoscope.app.widgets.live_front import failures, fitted_models, live_front
 from paretoscope.app.widgets.method_progress import method_progress
 from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.runs import badge, chosen_run, controls, progress, title_of
@@ -35,7 +35,7 @@ def watch() -> None:
         progress(run)
     with st.container():
         if run.models:
-            live_front(run)
+            (fitted_models if run.settings.folds else live_front)(run)
         waiting = st.empty()
     with st.container():
         baseline_list(run)

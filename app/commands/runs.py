@@ -1,12 +1,14 @@
 """`runs`, `front`, `pause`, `resume`, `stop` and `delete`."""
 
 import sys
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from paretoscope.app import terminal
-from paretoscope.app.commands.options import Detach, RunId, Workers
+from paretoscope.app.commands.options import Detach, Overwrite, RunId, Workers
 from paretoscope.app.commands.showing import see_through, show_run
 from paretoscope.app.terminal import JsonFlag
 
@@ -41,8 +43,19 @@ def list_runs(as_json: JsonFlag = False) -> None:
 
 
 @commands.command()
-def front(run: RunId, as_json: JsonFlag = False) -> None:
+def front(
+    run: RunId,
+    csv: Annotated[Path | None, typer.Option(help="Also write them to this file.")] = None,
+    overwrite: Overwrite = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Print a run's best trade-offs."""
+    if csv:
+        from paretoscope.engine.results.handover.listing import front_csv
+        from paretoscope.engine.results.handover.outputs import write_file
+        from paretoscope.engine.results.reading import read_run
+
+        write_file(csv, partial(front_csv, read_run(run)), overwrite)
     show_run(run, as_json)
 
 

@@ -125,7 +125,7 @@ def search(
     ).checked()
     with terminal.bars() as progress:
         info = import_together(data, options, progress).info
-    show_findings(info)
+    show_findings(info.findings)
     if estimate or budget == "paper":
         seconds = runs.expected_seconds(info, settings)
         if estimate and as_json:

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 import typer
 
 from paretoscope.app import terminal
-from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.data.info import Finding
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.search.objectives import METRICS, in_words
+from paretoscope.engine.search.objectives import METRICS, OF_EXPORTS
 
 if TYPE_CHECKING:
     from paretoscope.engine.results.model import Model
     from paretoscope.engine.results.reading import RunView
 
 
-def show_findings(info: DataInfo) -> None:
-    for finding in info.findings:
+def show_findings(findings: Sequence[Finding]) -> None:
+    for finding in findings:
         terminal.aside(f"{finding.level.capitalize()}: {finding.message}")
 
 
@@ -78,13 +78,14 @@ def see_through(run_id: int, detach: bool, as_json: bool) -> None:
 def show_models(models: Sequence["Model"]) -> None:
     settings = models[0].settings
     names = list(dict.fromkeys((*settings.objectives[1:], "flops", "params")))
+    names += [name for name in OF_EXPORTS if name in models[0].objectives and name not in names]
     terminal.table(
-        ("model", f"validation {METRICS[str(settings.metric)]}", *names, "design"),
+        ("model", f"{models[0].basis} {METRICS[str(settings.metric)]}", *names, "design"),
         (
             (
                 model.id,
                 f"{1 - model.objectives['error']:.1%}",
-                *(in_words(name, model.objectives[name], brief=True) for name in names),
+                *(model.figure(name, brief=True) for name in names),
                 model.summary,
             )
             for model in models

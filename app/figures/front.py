@@ -10,13 +10,14 @@ from paretoscope.app.figures.style import (
     MARKED,
     PICKED,
     Figure,
+    as_text,
     axis,
     flat,
     named,
 )
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import Beside
-from paretoscope.engine.search.objectives import OBJECTIVES, in_words
+from paretoscope.engine.search.objectives import FIGURES, OBJECTIVES
 
 CAMERA = {"eye": {"x": 1.55, "y": -1.45, "z": 0.55}, "center": {"x": 0, "y": 0, "z": -0.18}}
 
@@ -45,8 +46,8 @@ def _value(model: Model, name: str) -> float:
 
 
 def hover_label(model: Model) -> str:
-    others = (f"{OBJECTIVES[n].title}: {in_words(n, v)}" for n, v in model.objectives.items())
-    return "<br>".join((f"<b>Model {model.id}</b>, {model.score}", *others, model.summary))
+    others = (f"{FIGURES[name].title}: {model.figure(name)}" for name in model.objectives)
+    return "<br>".join((f"<b>{as_text(model.title)}</b>, {model.score}", *others, model.summary))
 
 
 def objective_axis(name: str, models: Sequence[Model]) -> Figure:

@@ -1,100 +1,148 @@
-"""The views of Inspect."""
+"""The views of Inspect that show images and the network."""
 
 import streamlit as st
 
+from paretoscope.app.figures.anatomy import network, part_in_words
 from paretoscope.app.figures.cell import cell_graph
-from paretoscope.app.figures.confusion import confusion_matrix
+from paretoscope.app.figures.panels import panels
 from paretoscope.app.widgets.baselines import train_button
 from paretoscope.app.widgets.chart import chart
 from paretoscope.app.widgets.curves import learning_curves
-from paretoscope.app.widgets.pictures import show, strip
+from paretoscope.app.widgets.pictures import show, strip, swatches
 from paretoscope.app.widgets.settings_form import carry_cell
-from paretoscope.app.widgets.text import friendly_errors, plain, progress_bar, table
-from paretoscope.engine.data.pictures import class_colour
-from paretoscope.engine.results.evaluating import Evaluation, evaluate
-from paretoscope.engine.results.inspecting import Inspector
+from paretoscope.app.widgets.text import plain, table
+from paretoscope.engine.results.anatomy import parts_of
+from paretoscope.engine.results.handover.timing import footprints
+from paretoscope.engine.results.inspecting import Answer, Inspector
+from paretoscope.engine.results.probing import MOST_MAPS
 from paretoscope.engine.results.reading import read_curve, read_model, read_run
-from paretoscope.engine.search.objectives import METRICS
+from paretoscope.engine.results.scores.assessing import validate
 from paretoscope.engine.spaces.channel_groups import NAMES
 from paretoscope.engine.training.curves import Curve
 
 LISTED = 200
 """The most images to choose among."""
+SHOWN = 24
 
 
-@st.cache_resource(max_entries=4, show_spinner="Loading the model")
 def inspector_of(model_id: int) -> Inspector:
     return Inspector(read_model(model_id))
 
 
-@st.cache_data(max_entries=32, show_spinner="Running the model on the validation images")
-def _confusion(model_id: int) -> list[list[int]]:
-    counts: list[list[int]] = inspector_of(model_id).confusion().tolist()
-    return counts
-
-
 def _image_field(inspector: Inspector) -> int:
     return st.selectbox(
-        "Validation image",
+        f"{inspector.model.basis.capitalize()} image",
         inspector.sample(LISTED),
         format_func=inspector.caption,
-        key=f"image_{inspector.data.info.id}",
+        key=f"image_{inspector.model.run_id}",
         persist_state="session",
     )
 
 
+def answer_card(inspector: Inspector, answer: Answer) -> None:
+    with st.container(width=116, gap=None):
+        show(inspector.picture(answer.image), 116)
+        right = answer.said == answer.label
+        truth = "" if right else f"  \n**labelled {plain(answer.label)}**"
+        verdict = f"{'✓' if right else '**✗**'} {plain(answer.said)} ({answer.confidence:.0%})"
+        st.caption(verdict + truth, help=plain(inspector.data.name(answer.image)))
+
+
 def answers(inspector: Inspector) -> None:
-    st.caption("Validation images of every class, each with the model's answer and confidence.")
-    chosen = inspector.sample(24)
+    st.caption("Held-out images of every class, each with the model's answer and confidence.")
+    said = inspector.answers()
     with st.container(horizontal=True):
-        for i, (label, answer, confidence) in zip(chosen, inspector.answers(chosen), strict=True):
-            with st.container(width=116, gap=None):
-                show(inspector.picture(i), 116)
-                verdict = "✓" if answer == label else "**✗**"
-                truth = "" if answer == label else f"  \n**labelled {plain(label)}**"
-                st.caption(f"{verdict} {plain(answer)} ({confidence:.0%}){truth}")
+        for i in inspector.sample(SHOWN):
+            answer_card(inspector, said[i])
+
+
+def mistakes(inspector: Inspector) -> None:
+    wrong = inspector.mistakes()
+    st.caption(
+        f"It is wrong on {len(wrong):,} of {len(inspector.images):,} held-out images. The most "
+        "confident mistakes come first: some may be wrong labels."
+    )
+    with st.container(horizontal=True):
+        for answer in wrong[:SHOWN]:
+            answer_card(inspector, answer)
+
+
+def evidence(inspector: Inspector) -> None:
+    classes, (left, right) = inspector.data.info.classes, st.columns([1, 3])
+    with left:
+        image = _image_field(inspector)
+        answer, layers = inspector.answers()[image], inspector.feature_maps(image)
+        name = st.selectbox("Evidence for", classes, classes.index(answer.said))
+        places = range(len(layers))
+        layer = st.selectbox(
+            "In layer", places, None, lambda i: layers[i].title, placeholder="Auto"
+        )
+    with right:
+        st.caption(
+            "Orange marks the places that speak for the class (Grad-CAM). It is a coarse hint. "
+            "Beware if it falls on rulers, text or edges."
+        )
+        heated = inspector.evidence(image, classes.index(name), layer)
+        said = f"Answered {answer.said} ({answer.confidence:.0%})"
+        with st.container(horizontal=True):
+            show(inspector.picture(image), 340, said)
+            show(heated, 340, f"Evidence for {name}")
 
 
 def overlays(inspector: Inspector) -> None:
-    classes = inspector.data.info.classes
-    left, right = st.columns(2)
-    with left:
-        result = inspector.segmentation(_image_field(inspector))
-    label = right.selectbox("Errors of the class", range(len(classes)), 1, classes.__getitem__)
-    pictures = (*result.overlays(), result.errors(label))
-    titles = ("The labels", "The model's answer", "Blue: missed. Red: falsely marked.")
-    for column, picture, title in zip(st.columns(3), pictures, titles, strict=True):
-        with column:
-            show(picture, 768, title, fill=True)
-    swatches = (
-        f':color[■]{{foreground="{class_colour(number)}"}} {plain(name)}'
-        for number, name in enumerate(classes)
-        if number
+    classes, metric = inspector.data.info.classes, str(inspector.model.settings.metric)
+    scores = validate(inspector.model)
+    worst = {each.image: each.metrics[metric] for each in scores.per_image[:LISTED]}
+    left, middle, right = st.columns([2, 1, 1])
+    image = left.selectbox(
+        "Image, worst first",
+        worst,
+        format_func=lambda i: f"{inspector.caption(i)} ({worst[i]:.1%} {scores.title(metric)})",
     )
-    st.caption(f"{' '.join(swatches)} · left clear: {plain(classes[0])}")
-    if result.partial:
-        st.caption("This is the middle of a larger image.")
-
-
-def confusion(inspector: Inspector) -> None:
-    unit = "images" if inspector.data.info.task == "classify" else "pixels"
-    st.caption(f"Validation {unit}, by label and answer. The diagonal holds the right answers.")
-    figure = confusion_matrix(_confusion(inspector.model.id), inspector.data.info.classes)
-    chart(figure, "confusion")
+    label = middle.selectbox("Class", range(len(classes)), 1, classes.__getitem__)
+    opacity = right.slider("Opacity", 0, 100, 60, 5, "%d%%") / 100
+    result = inspector.segmentation(image, label)
+    truth, answer = result.overlays(opacity)
+    pictures = {
+        "The labels": truth,
+        "The model's answer": answer,
+        "Blue: missed. Red: falsely marked.": result.errors(label, min(1, opacity / 0.6)),
+        f"The probability of {classes[label]}: white is certain": result.chances,
+    }
+    chart(panels(pictures, str(image)), "overlays")
+    swatches(classes)
+    st.caption(
+        "Drag over a picture to zoom in, and double-click to zoom out."
+        + " This is the middle of a larger image." * result.partial
+    )
 
 
 def feature_maps(inspector: Inspector) -> None:
     left, right = st.columns([1, 3])
     with left:
         image = _image_field(inspector)
-        layers = inspector.feature_maps(image)
+        every = st.toggle("Also the layers inside each block")
+        layers, first = inspector.feature_maps(image, every=every), 0
         layer = st.selectbox("Layer", range(len(layers)), format_func=lambda i: layers[i].title)
+        if (count := layers[layer].channels) > MOST_MAPS:
+            firsts = range(0, count, MOST_MAPS)
+            first = st.selectbox("Maps", firsts, 0, lambda n: f"From number {n + 1}")
         show(inspector.picture(image, for_maps=True), 256, fill=True)
     with right:
         st.caption("Each square is one channel of the layer: bright where it responds most.")
         with st.container(horizontal=True, gap="xsmall"):
-            for picture in layers[layer].maps:
+            for picture in inspector.feature_maps(image, layer, first, every)[layer].maps:
                 show(picture, 96 if inspector.data.info.task == "classify" else 180)
+
+
+def layers(inspector: Inspector) -> None:
+    model, parts = inspector.model, parts_of(inspector.model)
+    st.caption(
+        "Each slab is a layer, with the channels, height and width that it puts out. "
+        f"Exported, on one core of this computer: {footprints([model])[model]}."
+    )
+    chart(network(parts), "network")
+    table(("Layer", "Output", "Computation", "Size"), map(part_in_words, parts))
 
 
 def beside_hand_set(inspector: Inspector) -> None:
@@ -130,28 +178,3 @@ def curves(inspector: Inspector) -> None:
     model = inspector.model
     curve = Curve(f"Model {model.id}", read_curve(model.id))
     learning_curves([curve], str(model.settings.metric), "own")
-
-
-def test_score(inspector: Inspector) -> None:
-    st.markdown(
-        "The search never saw the test images, so they give a fair score. That holds only while "
-        "you do not choose by it: **settle on a model first**. Each look is recorded."
-    )
-    results: dict[int, Evaluation] = st.session_state.setdefault("evaluations", {})
-    model = inspector.model
-    if model.id not in results and st.button("Score on the test images", type="primary"):
-        with friendly_errors(), progress_bar() as progress:
-            results[model.id] = evaluate(model, progress=progress)
-            st.rerun()
-    if result := results.get(model.id):
-        for column, name in zip(st.columns(len(result.metrics)), result.metrics, strict=True):
-            with column.container(border=True, gap=None):
-                st.metric(f"Test {METRICS[name]}", f"{result.metrics[name]:.1%}")
-                st.caption(result.span(name))
-        st.caption(
-            f"With 95% intervals, on {result.images:,} test images. "
-            f"Looks at them so far: {result.looks}."
-        )
-        if result.sources:
-            table(*result.source_table())
-        chart(confusion_matrix(result.confusion, result.classes), "test_confusion")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from paretoscope.engine.search.objectives import OBJECTIVES
+from paretoscope.engine.search.objectives import FIGURES
 from paretoscope.engine.search.settings import MINUTES
 
 # The field's unit, and how much of the objective one of it is.
@@ -12,6 +12,7 @@ _UNITS = {
     "flops": ("MFLOPs", 1e6),
     "params": ("thousand parameters", 1e3),
     "latency": ("ms an image", 1.0),
+    "bytes": ("kB", 1e3),
 }
 
 
@@ -19,7 +20,7 @@ def limit_fields(names: Iterable[str], key: str) -> dict[str, float]:
     """The limits that are filled in."""
     limits = {}
     for name in names:
-        objective = OBJECTIVES[name]
+        objective = FIGURES[name]
         unit, factor = _UNITS.get(name, ("%", 0.01))
         value = st.number_input(
             f"{objective.title} at most ({unit})",
@@ -38,5 +39,5 @@ def limit_fields(names: Iterable[str], key: str) -> dict[str, float]:
     return limits
 
 
-def minutes_field() -> float:
-    return st.number_input("Minutes", 0.1, 10_000.0, MINUTES, step=1.0, format="%g")
+def minutes_field(key: str | None = None) -> float:
+    return st.number_input("Minutes", 0.1, 10_000.0, MINUTES, step=1.0, format="%g", key=key)

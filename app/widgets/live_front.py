@@ -5,6 +5,7 @@ import streamlit as st
 from paretoscope.app.figures.front import Scene, front_in_2d, front_in_3d, hypervolume
 from paretoscope.app.widgets.chart import chart
 from paretoscope.app.widgets.models import card, model_table, selected_model
+from paretoscope.app.widgets.navigation import page
 from paretoscope.app.widgets.text import plain
 from paretoscope.engine.results.fronts import front_of, hypervolume_curve
 from paretoscope.engine.results.reading import RunView
@@ -58,6 +59,18 @@ def live_front(run: RunView) -> None:
         chart(hypervolume(hypervolume_curve(run.models, run.settings)), f"volume_{run.id}")
     with st.expander("The front as a table"):
         model_table(front)
+        st.page_link(page("export"), label="Download it on Export")
+
+
+def fitted_models(run: RunView) -> None:
+    """What a cross-validation ends in."""
+    st.caption(
+        f"The score is from {run.validation_images:,} images, each answered by a network of this "
+        "design that never saw its patient or specimen. A final fit has no test score."
+    )
+    for column, model in zip(st.columns(3), run.models, strict=False):
+        with column:
+            card(model, "With the test images" if model.final else "Without the test images")
 
 
 def failures(run: RunView) -> None:

@@ -1,16 +1,18 @@
 """Showing models, and which one is selected."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from paretoscope.app.widgets.limits import minutes_field
-from paretoscope.app.widgets.navigation import go, recall
-from paretoscope.app.widgets.text import friendly_errors, table
+from paretoscope.app.widgets.navigation import go, recall, remember
+from paretoscope.app.widgets.runs import chosen_run, needs_models
+from paretoscope.app.widgets.text import plain, table
 from paretoscope.engine.results.model import Model
-from paretoscope.engine.results.reading import RunView
-from paretoscope.engine.search import runs
-from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, in_words
+from paretoscope.engine.results.reading import RunView, kept_models
+from paretoscope.engine.search.objectives import FIGURES, METRICS
+
+PENDING = "pending_pick"
+"""In the session: the last `Pick`, until the user goes on with its model."""
 
 
 def selected_model(run: RunView) -> Model | None:
@@ -19,21 +21,50 @@ def selected_model(run: RunView) -> Model | None:
     return next((model for model in models if model.id == chosen), None)
 
 
+def model_page(title: str) -> tuple[RunView, Model]:
+    """Begin a page that is about one model."""
+    run = chosen_run(title)
+    st.title(title)
+    needs_models(run)
+    model = selected_model(run) or run.last_chosen or run.own_pick or run.front[0]
+    if (picked := st.session_state.get(PENDING)) and picked.model == model:
+        st.session_state.pop(PENDING).adopt()
+    remember("model", model.id)
+    return run, model
+
+
+def model_box(run: RunView, model: Model) -> None:
+    offered = {each.id: each for each in (*run.notable, model)}
+    st.session_state["model_box"] = model.id
+    st.selectbox(
+        "Model",
+        offered,
+        format_func=lambda key: (
+            f"{offered[key].title}: {offered[key].score} on {offered[key].basis}, "
+            f"{offered[key].figure('flops')} ({offered[key].summary})"
+        ),
+        key="model_box",
+        on_change=lambda: remember("model", st.session_state["model_box"]),
+    )
+
+
+def _score_title(model: Model) -> str:
+    return f"{model.basis.capitalize()} {METRICS[str(model.settings.metric)]}"
+
+
 def card(model: Model, heading: str) -> None:
     """A model's figures, and the way on to Inspect."""
     error, metric = model.objectives["error"], str(model.settings.metric)
     with st.container(border=True):
-        st.markdown(f"**{heading}: model {model.id}**")
+        st.markdown(f"**{heading}: m{plain(model.title[1:])}**")
         st.metric(
-            f"Validation {METRICS[metric]}",
+            _score_title(model),
             f"{1 - error:.1%}",
             help="The search chose by these images, so this can flatter. Inspect has a test score.",
         )
         lines = [f"Wrong on about {100 * error:.0f} in 100"] if metric == "accuracy" else []
         lines += [
-            f"{OBJECTIVES[name].title}: {in_words(name, value)}"
-            for name, value in model.objectives.items()
-            if name != "error"
+            f"{FIGURES[n].title}: {model.figure(n)}" for n in model.objectives if n != "error"
         ]
         st.markdown("  \n".join(lines))
         st.caption(model.summary)
@@ -42,15 +73,22 @@ def card(model: Model, heading: str) -> None:
             go("inspect_model", model=model.id)
 
 
-def model_table(models: Sequence[Model], titles: Sequence[str] = ()) -> None:
-    names = [name for name in models[0].objectives if name != "error"]
-    metric = METRICS[str(models[0].settings.metric)]
-    header = ("Model", f"Validation {metric}", *(OBJECTIVES[n].title for n in names), "Design")
+def model_table(
+    models: Sequence[Model],
+    titles: Sequence[str] = (),
+    more: Mapping[str, Sequence[str]] | None = None,
+) -> None:
+    """`more` holds further columns, by title. They follow the score."""
+    names = [n for n in models[0].objectives if n != "error"]
+    names = [n for n in names if all(n in model.objectives for model in models)]
+    more, titles = more or {}, titles or [model.name for model in models]
+    header = ("Model", _score_title(models[0]), *more, *(FIGURES[n].title for n in names), "Design")
     rows = [
         (
-            f"{model.id}: {titles[place]}" if titles else str(model.id),
+            f"{model.id}: {titles[place]}" if titles[place] else str(model.id),
             f"{1 - model.objectives['error']:.1%}",
-            *(in_words(name, model.objectives[name]) for name in names),
+            *(column[place] for column in more.values()),
+            *map(model.figure, names),
             model.summary,
         )
         for place, model in enumerate(models)
@@ -58,10 +96,13 @@ def model_table(models: Sequence[Model], titles: Sequence[str] = ()) -> None:
     table(header, rows)
 
 
-def longer_form(model: Model) -> None:
-    with st.popover("Train longer", icon=":material/more_time:"):
-        st.write("A copy goes on training, in a run of its own. This model stays as it is.")
-        minutes = minutes_field()
-        if st.button("Train it", type="primary"):
-            with friendly_errors():
-                go("monitor", run=runs.train_longer(model.id, minutes=minutes))
+def kept_list() -> None:
+    if models := kept_models():
+        st.header("Models that you keep")
+    for model in models:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            facts = f"{model.info.name} · {model.score} on {model.basis} · {model.costs}"
+            st.markdown(f"**{plain(model.title)}**  \n:small[{plain(facts)}]", width="stretch")
+            for page, label in (("inspect_model", "Inspect"), ("predict", "Predict")):
+                if st.button(label, key=f"kept_{page}_{model.id}"):
+                    go(page, run=model.run_id, model=model.id)

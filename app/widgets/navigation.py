@@ -15,6 +15,8 @@ PAGES = {
     "monitor": ("Monitor", "3d_rotation"),
     "choose": ("Choose", "tune"),
     "inspect_model": ("Inspect", "visibility"),
+    "predict": ("Predict", "play_circle"),
+    "export": ("Export", "download"),
     "compare": ("Compare", "stacked_line_chart"),
     "lab": ("Algorithm lab", "science"),
 }

@@ -1,11 +1,11 @@
 """Showing small images without blurring them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
 from paretoscope.app.widgets.text import plain
-from paretoscope.engine.data.pictures import Picture, enlarged
+from paretoscope.engine.data.pictures import Picture, class_colour, enlarged
 
 
 def show(picture: Picture, side: int, caption: str | None = None, fill: bool = False) -> None:
@@ -18,3 +18,13 @@ def strip(title: str, pictures: Iterable[Picture], side: int = 68) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for picture in pictures:
             show(picture, side)
+
+
+def swatches(classes: Sequence[str]) -> None:
+    """The key to overlays."""
+    tinted = (
+        f':color[■]{{foreground="{class_colour(number)}"}} {plain(name)}'
+        for number, name in enumerate(classes)
+        if number
+    )
+    st.caption(f"{' '.join(tinted)} · left clear: {plain(classes[0])}")

@@ -1,7 +1,7 @@
 """Findings on the images and their classes that could spoil a result."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from paretoscope.engine.data.info import (
     DataInfo,
     Finding,
     Reading,
+    Split,
     counted,
     note,
     some,
@@ -101,7 +102,7 @@ def on_classes(info: DataInfo) -> Iterator[Finding]:
     (largest, most), *_, (smallest, least) = shares.most_common()
     if info.task == "classify" and most > 3 * least:
         yield note(
-            f"The classes are imbalanced: {largest} has {most:.0%} of the images and {smallest} "
+            f"The classes are imbalanced, as {largest} has {most:.0%} of the images and {smallest} "
             f"{least:.1%}. Plain accuracy would flatter a network that ignores the rare ones."
         )
     if info.task == "segment" and shares[info.classes[0]] > 0.9 and len(info.classes) > 2:
@@ -111,13 +112,15 @@ def on_classes(info: DataInfo) -> Iterator[Finding]:
         )
 
 
-def on_overlap(new: DataSet, like: DataInfo) -> Iterator[Finding]:
+def on_overlap(
+    new: DataSet, like: DataInfo, learnt: Sequence[Split] = ("train",)
+) -> Iterator[Finding]:
     """Whether the images to score a model on are among those that it was trained on."""
     try:
         old = DataSet.open(like.id)
     except UserError:
         return
-    known = {hash(old.image(i).tobytes()) for i in old.indices("train").tolist()}
+    known = {hash(old.image(i).tobytes()) for split in learnt for i in old.indices(split).tolist()}
     if seen := [new.name(i) for i in range(len(new)) if hash(new.image(i).tobytes()) in known]:
         text = "among the model's training images, so the scores are too good"
         yield warning(f"{_these(seen)} {text}: {some(seen)}.")

@@ -93,8 +93,10 @@ def _jpeg_page(data: bytes, name: str, at_least: tuple[int, int] | None) -> Page
             return None
         orientation = _orientation(_opened(data)) if data.find(b"Exif\0", 0, 2**18) > 0 else 1
         rows, columns = (at_least or (0, 0))[:: -1 if orientation > 4 else 1]
-        if rows >= height or columns >= width:
-            rows = columns = 0
+        # By halves alone, as Pillow does it, so that an exported script reads the same pixels.
+        room = min(height // rows, width // columns) if at_least else 1
+        factor = next(factor for factor in (8, 4, 2, 1) if factor <= max(1, room))
+        rows, columns = (-(-height // factor), -(-width // factor)) if factor > 1 else (0, 0)
         space = "GRAY" if colours == "Gray" else "RGB"
         stored = simplejpeg.decode_jpeg(data, space, min_height=rows, min_width=columns)
     except (ValueError, KeyError):

@@ -37,8 +37,8 @@ def take_groups(
         grouping, cells = workable[0]
     else:
         for grouping, _ in proposals[:1]:
-            text = f"{some(grouping.example)} may be of one patient or specimen. If so, use"
-            collection.findings.append(warning(f"{text} {_as_option(grouping)}."))
+            text = f"Some images may be of one patient or specimen: {some(grouping.example)}."
+            collection.findings.append(warning(f"{text} If so, use {_as_option(grouping)}."))
         return
     if not any(cells):
         raise UserError(

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from paretoscope.engine.data.crop import cropped_size
+from paretoscope.engine.data.crop import Crop, cropped_size
 from paretoscope.engine.data.decoding import Unreadable, decode
 from paretoscope.engine.data.files import File, as_typed, listed
 from paretoscope.engine.data.info import UNLABELLED, DataInfo
@@ -76,6 +77,24 @@ def read_inputs(
         progress("Reading images", len(jobs), len(jobs))
 
 
+class Placed(NamedTuple):
+    """Class numbers in the pixels of the image's own file, for the part inside the crop."""
+
+    classes: NDArray[np.uint8]
+    window: tuple[slice, slice]
+    pixel_size: float | None
+
+
+def placed_back(incoming: Incoming, classes: NDArray[np.uint8], info: DataInfo) -> Placed:
+    """From class numbers, one a pixel of `incoming.pixels`."""
+    rows, columns = (info.reading.crop or Crop()).window(incoming.size, incoming.name)
+    size = rows.stop - rows.start, columns.stop - columns.start
+    pixel_size = incoming.pixel_size and incoming.pixel_size * classes.shape[1] / size[1]
+    return Placed(
+        resized_mask(classes.astype(np.uint8, copy=False), size), (rows, columns), pixel_size
+    )
+
+
 def write_mask(incoming: Incoming, classes: NDArray[np.uint8], info: DataInfo, path: Path) -> None:
     """Save class numbers, one a pixel of `incoming.pixels`, as a PNG of the input's own size.
 
@@ -83,8 +102,8 @@ def write_mask(incoming: Incoming, classes: NDArray[np.uint8], info: DataInfo, p
     """
     reading = info.reading
     whole = np.full(incoming.size, UNLABELLED, np.uint8)
-    inside = whole[reading.crop.window(incoming.size, incoming.name)] if reading.crop else whole
-    inside[:] = resized_mask(classes.astype(np.uint8, copy=False), inside.shape)
+    inside, window, _ = placed_back(incoming, classes, info)
+    whole[window] = inside
     codes = np.full(256, code_of(reading.mask_values[0]))
     codes[: len(reading.mask_values)] = [code_of(value) for value in reading.mask_values]
     if reading.unlabelled_value and code_of(reading.unlabelled_value) >= 0:

@@ -32,14 +32,21 @@ class Finding(BaseModel):
 
     level: Literal["info", "warning"]
     message: str
+    """It names files only after a colon."""
+    gist: str | None = None
+    """What comes before that, and so can be passed on. Sets imported without it have None."""
+
+
+def _finding(level: Literal["info", "warning"], message: str) -> Finding:
+    return Finding(level=level, message=message, gist=message.partition(":")[0].rstrip(".") + ".")
 
 
 def note(message: str) -> Finding:
-    return Finding(level="info", message=message)
+    return _finding("info", message)
 
 
 def warning(message: str) -> Finding:
-    return Finding(level="warning", message=message)
+    return _finding("warning", message)
 
 
 def some(names: Sequence[str], most: int = 5) -> str:

@@ -36,7 +36,7 @@ def join_tables(tables: list[File], images: list[File]) -> Joined:
             sheets = read_sheets(table)
         except UserError as error:
             joined.unused.append(str(error))
-            joined.findings.append(warning(f"A table was not used. {error}"))
+            joined.findings.append(warning(f"A table was not used: {error}"))
             continue
         if not [sheet for sheet in sheets if _join(sheet, table, lookup, joined)]:
             joined.unused.append(
@@ -93,8 +93,8 @@ def _join(sheet: Sheet, table: File, lookup: Lookup, joined: Joined) -> bool:
         for image in matches[n]:
             _add(joined, image.name, cells)
     if missing:
-        text = f"No image was found for {counted(len(missing), 'row')} of {sheet.name}"
-        joined.findings.append(warning(f"{text}: {some(missing)}."))
+        text = f"No image was found for {counted(len(missing), 'row')} of a table"
+        joined.findings.append(warning(f"{text}: {some(missing)}, in {sheet.name}."))
     return True
 
 

@@ -4,10 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _BATCH_JOBS, _BATCH_BYTES = 64, 2**18
 _BYTES_UNDER_WAY = 2**26
@@ -15,7 +11,7 @@ _TINY = 4000
 """Jobs of fewer bytes are mostly Python's own work, which threads only slow down."""
 
 
-def in_parallel(
+def in_parallel[Job, Result](
     work: Callable[[Job], Result], jobs: Iterable[Job], weigh: Callable[[Job], int]
 ) -> Iterator[Result]:
     """Results in the jobs' order. `weigh` gives a job's bytes, to bound how far it runs ahead."""
@@ -40,7 +36,7 @@ def in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-def _batches(jobs: Iterable[Job], weigh: Callable[[Job], int]) -> Iterator[tuple[list[Job], int]]:
+def _batches[Job](jobs: Iterable[Job], weigh: Callable[[Job], int]) -> Iterator[tuple[list[Job], int]]:
     batch, weight = [], 0
     for job in jobs:
         batch.append(job)

@@ -1,10 +1,12 @@
 """Pictures of a data set, for people to check how it was read."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.info import UNLABELLED
+from paretoscope.engine.data.info import UNLABELLED, Reading
 from paretoscope.engine.data.page import resized, resized_mask
 from paretoscope.engine.data.scaling import for_screen
 
@@ -16,8 +18,6 @@ CLASS_COLOURS = (
 )
 """By class number: Okabe and Ito's colours, then Paul Tol's. Overlays leave class 0 clear."""
 
-_SIDE = 320
-
 
 def class_colour(number: int) -> str:
     """Past the end of the list the colours repeat, all but the first."""
@@ -27,9 +27,9 @@ def class_colour(number: int) -> str:
 def overlay(rgb: Picture, mask: Picture, opacity: float = 0.45) -> Picture:
     """The image with its classes tinted, and dark stripes where it is unlabelled."""
     colours = np.array([list(bytes.fromhex(class_colour(n)[1:])) for n in range(256)], np.float32)
-    out = rgb.copy()
-    tinted = (mask != 0) & (mask != UNLABELLED)
-    out[tinted] = np.rint((1 - opacity) * rgb[tinted] + opacity * colours[mask[tinted]])
+    tinted = ((mask != 0) & (mask != UNLABELLED))[..., None]
+    blend = np.float32(1 - opacity) * rgb + (opacity * colours + 0.5)[mask]
+    out = np.where(tinted, blend.astype(np.uint8), rgb)
     rows, columns = np.nonzero(mask == UNLABELLED)
     stripe = (rows + columns) % 8 < 3
     out[rows[stripe], columns[stripe]] //= 3
@@ -70,12 +70,18 @@ def _varied(data: DataSet, count: int) -> list[int]:
 
 
 def _shown(data: DataSet, i: int) -> tuple[Picture, str]:
-    image = data.image(i)
+    if data.info.task == "classify":
+        return small_picture(data.image(i), data.info.reading), data.info.classes[data.labels[i]]
+    return small_picture(data.image(i), data.info.reading, data.mask(i)), data.name(i)
+
+
+def small_picture(
+    image: NDArray[Any], reading: Reading, mask: Picture | None = None, side: int = 320
+) -> Picture:
+    """Stored pixels for the screen, no longer than `side`, tinted by their mask if there is one."""
     height, width = image.shape[:2]
-    scale = min(1, _SIDE / max(height, width))
+    scale = min(1, side / max(height, width))
     size = max(1, round(height * scale)), max(1, round(width * scale))
     step = max(1, int(1 / scale) // 4)  # A huge micrograph need not be read whole.
-    picture = for_screen(resized(image[::step, ::step], size), data.info.reading)
-    if data.info.task == "classify":
-        return picture, data.info.classes[data.labels[i]]
-    return overlay(picture, resized_mask(data.mask(i)[::step, ::step], size)), data.name(i)
+    picture = for_screen(resized(image[::step, ::step], size), reading)
+    return picture if mask is None else overlay(picture, resized_mask(mask[::step, ::step], size))

@@ -14,7 +14,7 @@ from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.home import home
 
-READER = 8
+READER = 9
 """Raise it when the same files would be read differently, so that no earlier import is reused."""
 
 

@@ -4,6 +4,7 @@ The readers are imported only when there is something to read, so that a set tha
 stored opens in a moment.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -47,6 +48,11 @@ def existing(source: str) -> Path | None:
         except (OSError, ValueError, RuntimeError):
             continue
     return None
+
+
+def typed_path(text: str) -> Path:
+    """The same for a place that need not exist yet."""
+    return existing(text) or Path(os.path.expanduser(text.strip().strip("\"'")))  # noqa: PTH111 (never raises)
 
 
 def of_sets(sets: Sequence[DataSet]) -> Source:

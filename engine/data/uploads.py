@@ -3,6 +3,7 @@
 import shutil
 import uuid
 import zipfile
+from collections import Counter
 from collections.abc import Sequence
 from typing import BinaryIO
 
@@ -26,9 +27,12 @@ def receive(files: Sequence[tuple[str, BinaryIO]]) -> str:
         else:  # Packed, so that no name from the browser is ever used as a path.
             path = folder / f"{name or 'upload'}.zip"
             with zipfile.ZipFile(path, "w") as archive:
+                seen = Counter[str]()
                 for member, content in files:
                     content.seek(0)
-                    archive.writestr(member or "unnamed", content.read())
+                    seen[member] += 1  # files that were picked one by one can share a name
+                    place = f"{seen[member]}/" * (seen[member] > 1) + (member or "unnamed")
+                    archive.writestr(place, content.read())
     except (OSError, UnicodeError) as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise UserError(f"Cannot save the upload ({error}). Give its path instead.") from error

@@ -1,23 +1,23 @@
-"""Looking at what a model does, on validation images."""
+"""Looking at what a model does, on images that it did not learn from."""
 
-from functools import partial
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import nn
 
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import UNLABELLED
 from paretoscope.engine.data.pictures import Picture, overlay
 from paretoscope.engine.data.scaling import for_screen
+from paretoscope.engine.results import probing
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.networks import network_of
-from paretoscope.engine.training import inference, metrics
-from paretoscope.engine.training.devices import shared
-from paretoscope.engine.training.recipe import Recipe
-from paretoscope.engine.training.tasks import TASKS
+from paretoscope.engine.results.scores.answers import Classified
+from paretoscope.engine.results.scores.held_out import decided, held_out
+from paretoscope.engine.spaces.design import Design
+from paretoscope.engine.training import inference
 
 MISSED = (0, 114, 255)
 FALSELY_MARKED = (235, 40, 30)
@@ -25,7 +25,6 @@ FOUND = (255, 255, 255)
 LARGEST_SIDE = 1536
 """Of the part of an image that is shown."""
 MAPPED_SIDE = 512
-MOST_MAPS = 32
 
 
 class Segmentation(NamedTuple):
@@ -36,54 +35,52 @@ class Segmentation(NamedTuple):
     predicted: Picture
     partial: bool
     """Whether this is only the middle of the image."""
+    chances: Picture
+    """H×W: the probability of the class that was asked about, from 0 to 255."""
 
     def _grey(self) -> NDArray[Any]:
         """The image's own colours could hide a class's."""
         return np.repeat(self.image.mean(axis=2, keepdims=True), 3, axis=2)
 
-    def overlays(self) -> tuple[Picture, Picture]:
+    def overlays(self, opacity: float = 0.6) -> tuple[Picture, Picture]:
         """The labels, and the model's answer, in the classes' colours."""
         grey = self._grey().astype(np.uint8)
-        return overlay(grey, self.truth, 0.6), overlay(grey, self.predicted, 0.6)
+        return overlay(grey, self.truth, opacity), overlay(grey, self.predicted, opacity)
 
-    def errors(self, label: int) -> Picture:
+    def errors(self, label: int, opacity: float = 1) -> Picture:
         """For one class: blue where it was missed, red where falsely marked, white where found."""
         true = self.truth == label
         marked = (self.predicted == label) & (self.truth != UNLABELLED)
-        picture = 0.6 * self._grey()
+        grey = self._grey()
+        picture = 0.6 * grey
         picture[true & marked] = 0.5 * (picture[true & marked] + FOUND)
         picture[true & ~marked] = MISSED
         picture[marked & ~true] = FALSELY_MARKED
-        return np.asarray(picture, np.uint8)
+        return np.asarray(opacity * picture + (1 - opacity) * grey, np.uint8)
 
 
-class Layer(NamedTuple):
-    name: str
-    """Empty for a layer that has only its number."""
-    title: str
-    maps: list[Picture]
-    """The first `MOST_MAPS` channels, each stretched over the greys by itself."""
-    mean: Picture
-    """Of all its channels."""
+class Answer(NamedTuple):
+    image: int
+    label: str
+    said: str
+    confidence: float
 
 
 class Inspector:
-    """Holds one model's network and data, to answer many questions."""
+    """Holds one model's data, to answer many questions."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
         self.data = DataSet.open(model.info.id)
-        self.network, self.design = network_of(model)
-        self.images: list[int] = self.data.indices("val").tolist()
+        self.images: list[int] = held_out(model).images.tolist()
 
-    def confusion(self) -> metrics.Counts:
-        """On the very images that gave the model's score."""
-        task = TASKS[self.data.info.task](self.data, torch.device("cpu"))
-        recipe = Recipe.model_validate(self.model.recipe)
-        return task.validate(self.network, self.design, recipe).counts
+    def network_for(self, i: int) -> tuple[nn.Module, Design]:
+        """A copy of its own: after cross-validation, of the network that never saw this image."""
+        fold = int(self.model.folds()[i]) if self.model.cross_validated else None
+        return network_of(self.model, fold)
 
     def sample(self, count: int) -> list[int]:
-        """Some validation images; when classifying, the classes take turns."""
+        """Some held-out images; when classifying, the classes take turns."""
         if self.data.info.task == "segment":
             return self.images[:count]
         labels = self.data.labels[self.images]
@@ -107,40 +104,51 @@ class Inspector:
         """The image, or the part of a large one that is segmented or that feature maps show."""
         return for_screen(self._part(i, for_maps), self.data.info.reading)
 
-    def answers(self, chosen: list[int]) -> list[tuple[str, str, float]]:
-        """Each image's true class, the model's answer, and its confidence."""
-        classes = self.data.info.classes
-        chances = inference.classify(self.network, self.data.images, np.array(chosen))
-        return [
-            (classes[self.data.labels[i]], classes[row.argmax()], float(row.max()))
-            for i, row in zip(chosen, chances, strict=True)
-        ]
+    def answers(self) -> dict[int, Answer]:
+        """By image, calibrated and under the threshold that the model has now."""
+        said, classes = decided(self.model), self.data.info.classes
+        assert isinstance(said, Classified)
+        columns = (said.images, said.truth, said.predicted, said.confidence)
+        return {
+            i: Answer(i, classes[label], classes[answer], confidence)
+            for i, label, answer, confidence in zip(*(c.tolist() for c in columns), strict=True)
+        }
 
-    def segmentation(self, i: int) -> Segmentation:
-        mask = self.data.mask(i)
-        predicted = inference.segment(self.network, self.design, self._part(i, for_maps=False))
+    def mistakes(self) -> list[Answer]:
+        """The most confident first."""
+        wrong = (each for each in self.answers().values() if each.said != each.label)
+        return sorted(wrong, key=lambda each: -each.confidence)
+
+    def segmentation(self, i: int, label: int = 1) -> Segmentation:
+        mask, image = self.data.mask(i), self._part(i, for_maps=False)
+        predicted, chances = np.empty((2, *image.shape[:2]), np.uint8)
+        for place, logits in inference.tiles(*self.network_for(i), image):
+            predicted[place] = logits.max(0).indices.cpu().numpy()
+            chances[place] = (255 * logits.softmax(0)[label]).round().cpu().numpy()
         truth = _middle(mask, LARGEST_SIDE)
-        return Segmentation(self.picture(i), truth, predicted, truth.size < mask.size)
+        return Segmentation(self.picture(i), truth, predicted, truth.size < mask.size, chances)
 
-    def feature_maps(self, i: int) -> list[Layer]:
-        """Every block's output for the middle of one image, from first to last."""
-        layers: list[Layer] = []
+    def feature_maps(
+        self, i: int, opened: int = 0, first: int = 0, every: bool = False
+    ) -> list[probing.Layer]:
+        image = self._part(i, for_maps=True)
+        return probing.feature_maps(*self.network_for(i), image, opened, first, every)
 
-        def keep(name: str, _: nn.Module, __: object, output: Tensor) -> None:
-            channels, height, width = output.shape[1:]
-            maps = torch.cat((output[0, :MOST_MAPS], output.mean(1))).cpu().numpy()
-            maps = maps - maps.min(axis=(1, 2), keepdims=True)
-            stretched = 255 * maps / maps.max(axis=(1, 2), keepdims=True).clip(1e-9)
-            *greys, mean = stretched.astype(np.uint8)
-            label = ", ".join(filter(None, (str(len(layers) + 1), name)))
-            title = f"{label}: {channels} maps of {height}×{width}"
-            layers.append(Layer(name, title, greys, mean))
+    def evidence(self, i: int, label: int, layer: int | None = None) -> Picture:
+        """The image, coloured where it speaks for a class."""
+        heat = probing.grad_cam(*self.network_for(i), self.data.image(i), label, layer)
+        return probing.heated(self.picture(i), heat)
 
-        network, _ = network_of(self.model)  # a copy: hooks would disturb other readers
-        for name, layer in self.design.shown_layers(network):
-            layer.register_forward_hook(partial(keep, name))
-        inference.logits_of(network, shared(self._part(i, for_maps=True))[None])
-        return layers
+
+def shared_images(inspectors: Sequence[Inspector], count: int) -> list[int]:
+    """Images that all of them hold out. Those on which classifiers disagree come first."""
+    first, *others = inspectors
+    held = set(first.images).intersection(*(each.images for each in others))
+    images = [i for i in first.sample(len(first.images)) if i in held]
+    if first.data.info.task == "classify":
+        answers = [each.answers() for each in inspectors]
+        images.sort(key=lambda i: len({each[i].said for each in answers}) == 1)
+    return images[:count]
 
 
 def _middle(image: NDArray[Any], side: int) -> NDArray[Any]:

@@ -10,9 +10,11 @@ from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training.devices import find_device, placed
 
 
-def network_of(model: Model) -> tuple[nn.Module, Design]:
+def network_of(
+    model: Model, fold: int | None = None, on_cpu: bool = False
+) -> tuple[nn.Module, Design]:
     design = read_design(model.design)
     network = design.build(model.info)
-    network.load_state_dict(load(model.weights()))
-    device = find_device("cpu" if model.settings.device == "cpu" else "auto")
+    network.load_state_dict(load(model.weights(fold)))
+    device = find_device("cpu" if on_cpu or model.settings.device == "cpu" else "auto")
     return placed(network, torch.device(device.kind)).eval(), design

@@ -10,6 +10,7 @@ from paretoscope.db.tables import Generation, Run, Trial
 from paretoscope.engine import storage
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.results import dossiers
 from paretoscope.engine.results.fronts import front_of
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.search import records
@@ -39,6 +40,10 @@ class RunView:
     @classmethod
     def of(cls, row: Run) -> "RunView":
         return cls(row, DataInfo.model_validate(row.data), Settings.model_validate(row.settings))
+
+    def __repr__(self) -> str:
+        front = "".join(f"\n  {model!r}" for model in self.front)
+        return f"<Run {self.id} on {self.info.name}, {self.row.status}. Its front:{front}>"
 
     @property
     def id(self) -> int:
@@ -99,7 +104,9 @@ class RunView:
     @cached_property
     def models(self) -> list[Model]:
         scored = (trial for trial in self.trials if trial.is_model and trial.failure is None)
-        return [Model.of(trial, self.info, self.settings) for trial in scored]
+        with storage.database() as session:
+            known = {each.model_id: each for each in queries.dossiers(session, self.id)}
+        return [Model.of(each, self.info, self.settings, known.get(each.id)) for each in scored]
 
     @property
     def failures(self) -> list[Trial]:
@@ -115,6 +122,20 @@ class RunView:
         """The model that a published method would itself choose, once its last stage has one."""
         number = None if self.settings.given_networks else (self.row.state or {}).get("pick")
         return next((model for model in self.models if model.number == number), None)
+
+    @property
+    def last_chosen(self) -> Model | None:
+        """The model that the user last picked."""
+        dossier = dossiers.last_chosen(self.id)
+        return next((m for m in self.models if dossier and m.id == dossier.model_id), None)
+
+    @property
+    def notable(self) -> list[Model]:
+        """The models worth offering: the front, picked and kept ones, and baselines."""
+        own = (model for model in self.models if model.kept or not self.settings.stages)
+        beside = (each.model for each in (*self.given_networks, *self.baselines))
+        every = (*self.front, self.own_pick, self.last_chosen, *own, *beside)
+        return list(dict.fromkeys(filter(None, every)))
 
     @cached_property
     def baseline_runs(self) -> list["RunView"]:
@@ -146,6 +167,8 @@ class RunView:
 
     @property
     def validation_images(self) -> int:
+        if self.settings.folds:
+            return self.info.splits["train"] + self.info.splits["val"]
         return min(self.info.splits["val"], self.settings.validation or VALIDATION_IMAGES)
 
     @property
@@ -196,7 +219,13 @@ def read_model(model_id: int) -> Model:
             f"There is no model {model_id}. The command `paretoscope front RUN` lists a run's best."
         )
     run = RunView.of(records.load(trial.run_id))
-    return Model.of(trial, run.info, run.settings)
+    return Model.of(trial, run.info, run.settings, dossiers.read(model_id))
+
+
+def kept_models() -> list[Model]:
+    with storage.database() as session:
+        ids = queries.kept(session)
+    return [read_model(model_id) for model_id in ids]
 
 
 def read_curve(trial_id: int) -> list[Point]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from paretoscope.db.tables import Trial
+from paretoscope.engine.data.folds import ALL_FOLDS, EVERY_IMAGE
 from paretoscope.engine.results.reading import RunView, read_curve
 from paretoscope.engine.search.baselines import BASELINES
 from paretoscope.engine.search.plan import Job
@@ -23,16 +24,17 @@ def _jobs(run: RunView) -> list[Job]:
 
 def under_way(run: RunView) -> list[Curve]:
     """The long trainings that have begun and not ended: those of the last stage."""
-    stages, given = run.settings.stages, run.settings.given_networks
-    if not run.active or (run.row.state or {}).get("stage", -1) != len(stages) - 1:
+    if not run.active or (run.row.state or {}).get("stage", -1) != len(run.settings.stages) - 1:
         return []
-    return [
-        Curve(
-            BASELINES[given[job.number]].title if given else f"Design {job.number + 1}", job.curve
-        )
-        for job in _jobs(run)
-        if job.curve
-    ]
+    return [Curve(_label(run, job), job.curve) for job in _jobs(run) if job.curve]
+
+
+def _label(run: RunView, job: Job) -> str:
+    if given := run.settings.given_networks:
+        return BASELINES[given[job.number]].title
+    if (fold := job.recipe.fold) is not None:
+        return {ALL_FOLDS: "All folds", EVERY_IMAGE: "Final fit"}.get(fold, f"Fold {fold + 1}")
+    return f"Design {job.number + 1}"
 
 
 def notes(run: RunView) -> list[Series]:

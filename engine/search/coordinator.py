@@ -61,7 +61,11 @@ class Coordinator:
                 if job.ended:
                     self.plan.told.setdefault(job.generation, 0)
             self._save(*self._generations(self.planner.close_all()))
-        if status == "finished" and not self.has_model:
+        if status == "finished" and not self.has_model and self.settings.folds:
+            from paretoscope.engine.search.folding import pooled_models
+
+            self._save(*pooled_models(self.id, self.clock()))
+        elif status == "finished" and not self.has_model:
             raise UserError(f"No design could be trained. The last one said: {self.last_failure}")
         return status
 
@@ -114,6 +118,7 @@ class Coordinator:
             metric=str(self.settings.metric),
             try_flips=job.try_flips,
             time_it=self.settings.measures("latency"),
+            folds=storage.folds_file(self.id).read_bytes() if self.settings.folds else b"",
         )
 
     def _take(self, job: Job, outcome: Outcome) -> None:
@@ -149,7 +154,8 @@ class Coordinator:
             run.elapsed = self.clock()
             run.progress = self.planner.progress(run.elapsed)
             run.state = self.planner.state().model_dump(mode="json")
-            run.activity = self.planner.stage.title if self.plan.asked else run.activity
+            doing = "Cross-validating" if self.settings.folds else self.planner.stage.title
+            run.activity = doing if self.plan.asked else run.activity
             run.device = f"{self.device.name}, {counted(self.budget.workers, 'worker')}"
             run.message = self.device.advice
             return run.request

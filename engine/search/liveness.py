@@ -30,6 +30,11 @@ def supervising() -> BaseFileLock:
     return FileLock(home("locks") / "supervising")
 
 
+def cores_lock() -> BaseFileLock:
+    """Held by the one search that trains, or by whoever times a model."""
+    return FileLock(home("locks") / "cores")
+
+
 def run_lock(run_id: int) -> BaseFileLock:
     return FileLock(home("locks") / f"run-{run_id}")
 

@@ -33,6 +33,13 @@ OBJECTIVES = {
     ),
 }
 
+FIGURES = OBJECTIVES | {
+    "bytes": Objective("File size", "Of the exported model.", True, unit="B"),
+}
+"""What a pick can be limited by."""
+OF_EXPORTS = ("latency", "bytes")
+"""The limits that a pick holds against the exported model."""
+
 METRICS = {
     "accuracy": "accuracy",
     "balanced_accuracy": "balanced accuracy",
@@ -41,17 +48,17 @@ METRICS = {
     "auc": "AUC",
 }
 
-_FACTORS = {"": 1, "%": 0.01, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9}
+_FACTORS = {"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9}
 
 
 def scaled(name: str, value: float) -> float:
     """The value on the scale on which models are compared."""
-    return math.log10(value) if OBJECTIVES[name].is_cost else value
+    return math.log10(value) if FIGURES[name].is_cost else value
 
 
 def in_words(name: str, value: float, brief: bool = False) -> str:
     """Such as `4.2%`, `1.87 MFLOPs` or `12.3 k parameters`; if `brief`, `1.87 M` or `12.3 k`."""
-    objective = OBJECTIVES[name]
+    objective = FIGURES[name]
     if not objective.is_cost:
         return f"{value:.1%}"
     value, prefix = float(f"{value:.3g}"), ""
@@ -81,13 +88,19 @@ def excess(values: Mapping[str, float], limits: Mapping[str, float]) -> float:
     )
 
 
-def read_limit(name: str, text: str) -> float:
-    """A number such as `5e6`, `5M`, `50k` or `5%`."""
-    if name not in OBJECTIVES:
-        raise UserError(f"There is no objective {name!r}. Choose from {', '.join(OBJECTIVES)}.")
+def read_number(text: str) -> float:
+    """Such as `5e6`, `5M`, `50k` or `5%`. NaN for anything else."""
     match = re.fullmatch(r"\s*([0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?)\s*([%kKMG]?)\s*", text)
-    is_cost = OBJECTIVES[name].is_cost
-    value = float(match[1]) * _FACTORS[match[2]] if match else math.nan
+    if not match:
+        return math.nan
+    return float(match[1]) / 100 if match[2] == "%" else float(match[1]) * _FACTORS[match[2]]
+
+
+def read_limit(name: str, text: str) -> float:
+    """A number, with or without its unit."""
+    if name not in FIGURES:
+        raise UserError(f"There is no objective {name!r}. Choose from {', '.join(FIGURES)}.")
+    is_cost, value = FIGURES[name].is_cost, read_number(text.removesuffix(FIGURES[name].unit))
     if not (0 < value < math.inf and "%" not in text if is_cost else 0 <= value <= 1):
         way = "above 0, such as 20, 50k or 5e6" if is_cost else "from 0 to 1, such as 0.05 or 5%"
         raise UserError(f"The limit on {name} is {text!r}. Give a number {way}.")

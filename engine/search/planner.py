@@ -160,7 +160,7 @@ class Planner:
         if self.budget.seconds:
             return min(1, now / self.budget.seconds)
         if plan.stage < 0:
-            return max((job.done for job in plan.jobs), default=0)
+            return 1 - sum(1 - job.done for job in plan.jobs) / plan.asked if plan.asked else 0
         done = self.strategy.asked - sum(1 - job.done for job in plan.jobs)
         shares = plan.shares or [s.share * bool(self.budget.generations(s)) for s in self.stages]
         own = shares[plan.stage] * done / (self._planned() or 1)

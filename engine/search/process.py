@@ -9,15 +9,14 @@ import traceback
 from contextlib import suppress
 from time import monotonic
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, Timeout
 
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.home import home
 from paretoscope.engine.search.forks import prepared_context
-from paretoscope.engine.search.liveness import log_file, run_lock
+from paretoscope.engine.search.liveness import cores_lock, log_file, run_lock
 
 
-def _coordinate(run_id: int, began: float, cores: FileLock) -> str:
+def _coordinate(run_id: int, began: float, cores: BaseFileLock) -> str:
     queued = monotonic()
     while not _taken(cores):
         from paretoscope.engine.search.records import update
@@ -36,7 +35,7 @@ def _coordinate(run_id: int, began: float, cores: FileLock) -> str:
     return Coordinator(run, lambda: run.elapsed + monotonic() - began).work(context)
 
 
-def _taken(lock: FileLock) -> bool:
+def _taken(lock: BaseFileLock) -> bool:
     with suppress(Timeout):
         lock.acquire(timeout=0.25)
     return lock.is_locked
@@ -45,7 +44,7 @@ def _taken(lock: FileLock) -> bool:
 def main(run_id: int) -> None:
     began = monotonic()
     # Two searches at once would each get half the speed, so they take turns.
-    cores = FileLock(home("locks") / "cores")
+    cores = cores_lock()
     with run_lock(run_id):
         print("ready", flush=True)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

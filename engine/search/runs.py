@@ -3,7 +3,6 @@
 import shutil
 import time
 from collections.abc import Callable
-from math import ceil
 
 from paretoscope.db import queries
 from paretoscope.db.tables import Run
@@ -12,14 +11,11 @@ from paretoscope.engine.data import catalog
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
-from paretoscope.engine.results.reading import read_model
 from paretoscope.engine.search import backbones, records
 from paretoscope.engine.search.liveness import launch, run_lock, supervising
-from paretoscope.engine.search.methods import TRAIN
-from paretoscope.engine.search.plan import Job, Plan
+from paretoscope.engine.search.plan import Plan
 from paretoscope.engine.search.records import ACTIVE, RESUMABLE
 from paretoscope.engine.search.settings import Settings
-from paretoscope.engine.training.recipe import Length
 
 
 def start(info: DataInfo, settings: Settings, began: float | None = None) -> int:
@@ -37,12 +33,12 @@ def start(info: DataInfo, settings: Settings, began: float | None = None) -> int
     settings = backbones.with_backbone(settings, info)
     began += time.monotonic() - looking  # a slow download must not use up the budget
     if settings.budget != "paper" or settings.minutes:
-        return _create(info, settings, began)
+        return create(info, settings, began)
 
     from paretoscope.engine.search.estimate import stage_seconds
 
     state = Plan(shares=stage_seconds(info, settings)).model_dump(mode="json")
-    return _create(info, settings, began, lambda run_id: records.update(run_id, state=state))
+    return create(info, settings, began, lambda run_id: records.update(run_id, state=state))
 
 
 def expected_seconds(info: DataInfo, settings: Settings) -> float | None:
@@ -56,64 +52,10 @@ def expected_seconds(info: DataInfo, settings: Settings) -> float | None:
     return sum(stage_seconds(info, settings))
 
 
-def train_longer(
-    model_id: int,
-    *,
-    minutes: float | None = None,
-    epochs: float | None = None,
-    device: str | None = None,
-    began: float | None = None,
-) -> int:
-    """Start a run that trains a copy of the model further, and return the run's id."""
-    from paretoscope.engine.search.workload import batch_images, longer_recipe
-
-    began = began or time.monotonic()
-    if minutes is not None and epochs is not None:
-        raise UserError("Give the length in minutes or in epochs, not in both.")
-    if epochs is not None and not 0 < epochs <= 1e6:
-        raise UserError(f"Cannot train for {epochs:g} epochs. Give a number from 1 to a million.")
-    model = read_model(model_id)
-    info = catalog.describe(model.info.id)
-    changes = {
-        "method": TRAIN,
-        "space": None,
-        "beside": None,
-        "baselines": (),
-        "parent": model.id,
-        "minutes": minutes,
-        "generations": epochs and 1,
-        "workers": 1,
-        "device": device,
-        # Other batches than those that the model has just been trained on.
-        "seed": (model.settings.seed + model.number + 1) % 2**32,
-    }
-    settings = Settings.of(**model.settings.model_dump() | changes).suited_to(info)
-    recipe = longer_recipe(model)
-    seconds = settings.minutes and 60 * settings.minutes
-    length = Length(seconds=seconds)
-    if epochs:
-        length = Length(steps=ceil(epochs * info.splits["train"] / batch_images(recipe, info)))
-    job = Job(
-        number=0,
-        generation=1,
-        design=model.design,
-        recipe=recipe,
-        length=length,
-        scoring=model.scoring,
-    )
-    plan = Plan(deadline=seconds, asked=1, closed=1, jobs=[job], flips=recipe.flips)
-    weights = model.weights()
-
-    def prepare(run_id: int) -> None:
-        storage.write_whole(storage.checkpoint_file(run_id, job.number), weights)
-        records.update(run_id, state=plan.model_dump(mode="json"))
-
-    return _create(info, settings, began, prepare)
-
-
-def _create(
+def create(
     info: DataInfo, settings: Settings, began: float, prepare: Callable[[int], object] | None = None
 ) -> int:
+    """Write a run's row, `prepare` its files and state, and start its coordinator."""
     if settings.device not in ("auto", "cpu"):
         from paretoscope.engine.training.devices import find_device
 
@@ -181,6 +123,14 @@ def wait(run_id: int, progress: Progress = silent) -> None:
 
 def delete(run_id: int) -> None:
     """Stop the run, and remove it with its models. Its data set stays."""
+    records.load(run_id)
+    with storage.database() as session:
+        kept = [str(each.model_id) for each in queries.dossiers(session, run_id) if each.kept]
+    if kept:
+        raise UserError(
+            f"Run {run_id} holds models that you keep: {', '.join(kept)}. Let them go first, under "
+            f"Keep on Inspect or with: paretoscope keep {kept[0]} --release"
+        )
     while True:
         stop(run_id)
         wait(run_id)

@@ -59,6 +59,10 @@ class Settings(BaseModel):
     """What came of that when the run began."""
     parent: int | None = None
     """The model that a `train` run starts from."""
+    folds: int | None = Field(default=None, ge=2, le=20)
+    """With these, a `train` run cross-validates that model's design."""
+    final: bool = False
+    """Whether it then also fits the design to all labelled images."""
 
     epochs: int | None = Field(default=None, ge=1, le=10**6)
     """Of a published method's candidates, in place of what its budget gives."""
@@ -143,6 +147,8 @@ class Settings(BaseModel):
     @property
     def title(self) -> str:
         """What is run, in a few words."""
+        if self.folds:
+            return f"cross-validation of model {self.parent}"
         if len(self.baselines) > 2:
             return f"{len(self.baselines)} baselines"
         if self.baselines:

@@ -7,6 +7,7 @@ from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training import curves
 from paretoscope.engine.training.costs import Costs
+from paretoscope.engine.training.metrics import Counts, class_rates
 from paretoscope.engine.training.slices import Outcome
 
 
@@ -29,8 +30,9 @@ def trial_of(
         if scores.latency is not None:
             objectives["latency"] = scores.latency
         if settings.missed_class is not None:
-            place = info.classes.index(settings.missed_class)
-            objectives["missed"] = 1 - scores.sensitivities[place]
+            objectives["missed"], metrics["false_alarms"] = errors_for(
+                scores.counts, settings, info
+            )
         if settings.measures("potential"):
             objectives["potential"] = curves.potential(curve)
         if job.recipe.check_every:
@@ -51,6 +53,13 @@ def trial_of(
         metrics=metrics,
         objectives=objectives,
         failure=outcome.failure,
-        is_model=design.is_model,
+        is_model=design.is_model and job.recipe.fold is None,
         curve=[point.model_dump(exclude_none=True) for point in curve],
     )
+
+
+def errors_for(counts: Counts, settings: Settings, info: DataInfo) -> tuple[float, float]:
+    """One minus the sensitivity, and one minus the specificity, for the class not to be missed."""
+    place = info.classes.index(str(settings.missed_class))
+    found, cleared = (class_rates(counts, name)[place] for name in ("sensitivity", "specificity"))
+    return 1 - found, 1 - cleared

@@ -31,8 +31,11 @@ class Intake(nn.Module):
         self.register_buffer("shift", -torch.tensor(info.mean) * scale)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        if self.shrink > 1 and pixels.shape[2:] != self.ready:
+        exporting = torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
+        if self.shrink > 1 and (exporting or pixels.shape[2:] != self.ready):
             pixels = averaged(pixels, self.shrink)
+        if exporting:
+            return pixels * self.scale[:, None, None] + self.shift[:, None, None]
         # Whole rows at a time: a CPU does not vectorise a loop over three channels.
         rows = pixels.permute(0, 2, 3, 1)
         width = rows.shape[2]
@@ -41,7 +44,7 @@ class Intake(nn.Module):
 
 
 def averaged(pixels: Tensor, shrink: int) -> Tensor:
-    return functional.avg_pool2d(pixels, shrink, ceil_mode=True)
+    return functional.avg_pool2d(pixels, shrink, ceil_mode=True, count_include_pad=False)
 
 
 def depthwise(channels: int) -> nn.Conv2d:
@@ -84,8 +87,10 @@ def shrunk(info: DataInfo, shrink: int) -> tuple[int, int]:
 def padded(pixels: Tensor, stride: int) -> Tensor:
     """With the last row and column repeated until both sides are multiples of the stride."""
     height, width = pixels.shape[2:]
-    if height % stride or width % stride:
-        return functional.pad(pixels, (0, -width % stride, 0, -height % stride), mode="replicate")
+    # An exported network meets other sizes than the one that it was traced on.
+    if torch.jit.is_tracing() or height % stride or width % stride:  # type: ignore[attr-defined,no-untyped-call]
+        below, right = ((stride - side % stride) % stride for side in (height, width))
+        return functional.pad(pixels, (0, right, 0, below), mode="replicate")
     return pixels
 
 

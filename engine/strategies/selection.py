@@ -1,14 +1,11 @@
 """Ranking members by dominance, then by how alone they stand."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import moocore
 import numpy as np
 
 from paretoscope.engine.strategies.protocol import Member
-
-Item = TypeVar("Item")
 
 
 def ranked(members: Sequence[Member]) -> list[Member]:
@@ -32,7 +29,7 @@ def undominated(members: Sequence[Member]) -> list[Member]:
     return [member for member, keep in zip(members, kept, strict=True) if keep]
 
 
-def spread(ordered: Sequence[Item], count: int) -> list[Item]:
+def spread[Item](ordered: Sequence[Item], count: int) -> list[Item]:
     """Up to `count` of them, evenly from the first to the last."""
     places = np.linspace(0, len(ordered) - 1, min(count, len(ordered))).round().astype(int)
     return [ordered[place] for place in places]

@@ -27,7 +27,7 @@ def confusion(truth: NDArray[Any], predicted: NDArray[Any], classes: int) -> Cou
     return counts.reshape(classes, classes)
 
 
-def _mean_ratio(above: NDArray[Any], below: NDArray[Any]) -> float:
+def mean_ratio(above: NDArray[Any], below: NDArray[Any]) -> float:
     """The mean over the classes where the ratio exists; 1 if there was nothing to get wrong."""
     defined = below > 0
     return float((above[defined] / below[defined]).mean()) if defined.any() else 1.0
@@ -47,24 +47,43 @@ def tally_scores(
     own = slice(1, None) if task == "segment" and len(hits) == 2 else slice(None)
     return {
         "accuracy": float(hits.sum() / max(1, true.sum())),
-        "balanced_accuracy": _mean_ratio(hits, true),
-        "f1": _mean_ratio(2 * hits[own], (true + marked)[own]),
-        "iou": _mean_ratio(hits[own], (true + marked - hits)[own]),
+        "balanced_accuracy": mean_ratio(hits, true),
+        "f1": mean_ratio(2 * hits[own], (true + marked)[own]),
+        "iou": mean_ratio(hits[own], (true + marked - hits)[own]),
     }
 
 
-def sensitivities(counts: Counts) -> list[float]:
-    """Each class's share that was found; 1 for a class that is absent."""
-    return [_mean_ratio(row[[i]], row.sum(keepdims=True)) for i, row in enumerate(counts)]
+def class_ratios(tallies: NDArray[Any]) -> dict[str, tuple[NDArray[Any], NDArray[Any]]]:
+    """From …×3×K of what `tally_scores` takes, each rate's numerators and denominators, …×K."""
+    hits, true, marked = np.moveaxis(tallies, -2, 0)
+    total = np.broadcast_to(true.sum(-1, keepdims=True), true.shape)
+    cleared = total - true - marked + hits
+    return {
+        "sensitivity": (hits, true),
+        "specificity": (cleared, total - true),
+        "precision": (hits, marked),
+        "f1": (2 * hits, true + marked),
+        "iou": (hits, true + marked - hits),
+        "accuracy": (hits + cleared, total),
+    }
+
+
+def class_rates(counts: Counts, name: str) -> list[float]:
+    """Each class's; 1 where there was nothing to get wrong."""
+    above, below = class_ratios(np.stack((counts.diagonal(), counts.sum(1), counts.sum(0))))[name]
+    return [mean_ratio(above[[i]], below[[i]]) for i in range(len(counts))]
+
+
+def class_auc(chances: NDArray[Any], is_case: NDArray[np.bool_]) -> float:
+    """The area under the ROC curve. There must be cases and others."""
+    inside, outside = chances[is_case], np.sort(chances[~is_case])
+    beaten = outside.searchsorted(inside, "left") + outside.searchsorted(inside, "right")
+    return float(beaten.mean() / 2 / len(outside))
 
 
 def auc(labels: NDArray[Any], probabilities: NDArray[Any]) -> float:
-    """The area under the ROC curve of each class against the rest, averaged over those present."""
-    areas = []
-    for label in np.unique(labels):
-        inside = probabilities[labels == label, label]
-        outside = np.sort(probabilities[labels != label, label])
-        if len(outside):
-            beaten = outside.searchsorted(inside, "left") + outside.searchsorted(inside, "right")
-            areas.append(beaten.mean() / 2 / len(outside))
-    return float(np.mean(areas)) if areas else 0.5
+    """Of each class against the rest, averaged over those present."""
+    present = np.unique(labels)
+    if len(present) < 2:
+        return 0.5
+    return float(np.mean([class_auc(probabilities[:, n], labels == n) for n in present]))

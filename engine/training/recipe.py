@@ -58,6 +58,8 @@ class Recipe(BaseModel):
     """Validate after each so many steps, and not only at the end."""
     keep_best: bool = False
     """End with the weights of the best check."""
+    fold: int | None = None
+    """In a cross-validation: the fold that is held out, `ALL_FOLDS` or `EVERY_IMAGE`."""
 
     @property
     def is_own(self) -> bool:

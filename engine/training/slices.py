@@ -6,6 +6,7 @@ from math import inf
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.strategies.protocol import Genome
 from paretoscope.engine.training.checkpoints import Reached
+from paretoscope.engine.training.metrics import Counts
 from paretoscope.engine.training.recipe import Flips, Length, Recipe
 
 
@@ -31,6 +32,8 @@ class Slice:
     """The score that the curve follows."""
     try_flips: bool = False
     time_it: bool = False
+    folds: bytes = b""
+    """Each image's, where the recipe names a fold."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ class Scores:
     """On validation images."""
 
     metrics: dict[str, float]
-    sensitivities: list[float]
+    counts: Counts
+    """The confusion matrix."""
     seconds: float
     """What scoring took."""
     latency: float | None = None

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.folds import Folded
 from paretoscope.engine.data.info import Split
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.training.classifying import Classifying
@@ -18,7 +19,7 @@ from paretoscope.engine.training.segmenting import Segmenting
 
 
 class Task(Protocol):
-    """A data set, ready on a device. It never reads a test image."""
+    """A data set, ready on a device. Only a final fit reads test images."""
 
     data: DataSet
     device: torch.device
@@ -44,6 +45,14 @@ TASKS: dict[str, Callable[[DataSet, torch.device], Task]] = {
 
 
 @lru_cache(maxsize=1)
-def task_on(data_id: str, device: str, reconstruct: bool = False) -> Task:
+def task_on(
+    data_id: str,
+    device: str,
+    reconstruct: bool = False,
+    folds: bytes = b"",
+    held: int | None = None,
+) -> Task:
     data = DataSet.open(data_id)
+    if held is not None:
+        data = Folded(data, folds, held)
     return TASKS["reconstruct" if reconstruct else data.info.task](data, torch.device(device))

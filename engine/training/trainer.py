@@ -72,7 +72,9 @@ def _steps(work: Slice) -> Iterator[Outcome | None]:
 class _Training:
     def __init__(self, work: Slice) -> None:
         self.work, self.recipe = work, work.recipe
-        self.task = task_on(work.data_id, work.device, work.recipe.reconstruct)
+        self.task = task_on(
+            work.data_id, work.device, work.recipe.reconstruct, work.folds, work.recipe.fold
+        )
         torch.manual_seed(work.seed)
         self.network = placed(work.design.build(self.task.data.info), self.task.device)
         self.supernet = cast(Supernet, self.network) if hasattr(self.network, ALPHA) else None
@@ -203,7 +205,7 @@ class _Training:
         timed = work.time_it and work.design.is_model
         scores = Scores(
             metrics=checked.metrics,
-            sensitivities=metrics.sensitivities(checked.counts),
+            counts=checked.counts,
             seconds=self.scoring,
             found=self.supernet.found() if self.supernet else None,
             latency=latency(network, self.task.data.info) if timed else None,

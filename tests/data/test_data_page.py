@@ -7,13 +7,11 @@ from playwright.sync_api import expect
 from paretoscope.engine.data import catalog
 from paretoscope.engine.data.dataset import DataSet
 
+from browsing import press, shows
+
 pytestmark = pytest.mark.browser
 
 MARKUP = "![x](http://127.0.0.1:9/x.png) <b>:red[b]</b>"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def pick(page, field, name):
@@ -23,12 +21,6 @@ def pick(page, field, name):
     page.get_by_role("option", name=name, exact=True).click()
     page.keyboard.press("Escape")
     expect(page.get_by_test_id("stMultiSelect").filter(has=box)).to_contain_text(name)
-
-
-def shows(page, text):
-    """Waits for the text, and for the page to have finished drawing."""
-    expect(page.get_by_text(text).first).to_be_visible()
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def test_from_a_path_through_questions_and_edits_to_a_search(page, tmp_path):

@@ -170,7 +170,7 @@ def test_constant_images_small_classes_and_imbalance_are_reported(tmp_path):
     data = read(tmp_path)
     assert "constant, one colour all over: common/blank.png" in said(data)
     assert "test split has nothing of the class rare" in said(data)
-    assert "imbalanced: common has 91%" in said(data)
+    assert "imbalanced, as common has 91%" in said(data)
     assert [data.info.split_counts[split][1] for split in ("train", "val", "test")] == [1, 1, 0]
 
 

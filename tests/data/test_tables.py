@@ -138,7 +138,7 @@ def test_one_row_a_patient(tmp_path, name):
 def test_the_unmatched_on_both_sides_are_counted(root, header):
     data = read(table(root, text([*header, ["098.png", "1"], *ROWS[3:], ["099.png", "0"]])))
     assert len(data) == 9
-    assert "2 rows of labels.csv: 098.png, 099.png" in said(data)
+    assert "2 rows of a table: 098.png, 099.png, in labels.csv" in said(data)
     assert "3 images with no label in the table: images/001.png" in said(data)
 
 

@@ -72,6 +72,8 @@ def test_ctrl_c_pauses_and_the_controls_work():
         ("pick 1 --weight error", "error=3"),
         ("train 1 --epochs 0", "epochs"),
         ("evaluate 999", "no model 999"),
+        ("pick 1 --find 11=95%", "no class '11'"),
+        ("cross-validate 1 --folds 1", "folds"),
         ("predict 1 nowhere --out out", "nowhere"),
     ],
 )

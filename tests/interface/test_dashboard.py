@@ -129,8 +129,8 @@ def test_from_images_to_a_live_front_to_a_test_score(page):
         expect(cards).to_have_count(int(limit == "1000"))
 
     press(page, "See what it does")
-    expect(page.get_by_role("tabpanel").locator("img")).to_have_count(24)
-    press(page, "Confusion matrix", "tab")
+    expect(page.get_by_role("tabpanel", name="Answers").locator("img")).to_have_count(24)
+    press(page, "Scores", "tab")
     expect(page.get_by_text("The model's answer", exact=True)).to_be_visible()
     press(page, "Feature maps", "tab")
     expect(page.get_by_text("Each square is one channel")).to_be_visible()
@@ -155,7 +155,7 @@ def test_the_sample_is_one_click_and_outlives_the_dashboard(chromium):
 def test_a_segmentation_is_shown_and_a_run_is_deleted(searched, page):
     page.goto("/inspect?run=2")
     expect(page.get_by_text("Blue: missed. Red: falsely marked.")).to_be_visible()
-    expect(page.get_by_role("tabpanel").locator("img")).to_have_count(3)
+    expect(page.locator(".paretoscope-chart image")).to_have_count(4)
     press(page, "Home", "link")
     press(page, "Delete")
     press(page, "Delete it")
@@ -172,7 +172,7 @@ def test_names_are_shown_as_typed(page, tmp_path):
     page.goto("/")
     expect(page.get_by_text(f"Run 1: {folder.name}")).to_be_visible()
     press(page, "Inspect", "link")
-    for tab in ("Answers", "Confusion matrix"):
+    for tab in ("Answers", "Scores"):
         press(page, tab, "tab")
         panel = page.get_by_role("tabpanel", name=tab)
         for name in classes:

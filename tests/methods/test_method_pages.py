@@ -1,32 +1,16 @@
 """The published methods in real Chromium."""
 
-from contextlib import suppress
 
 import pytest
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from paretoscope.engine.results.reading import read_run
 from paretoscope.engine.search.derived import cell_of
 
+from browsing import choose
 from driving import until
 
 pytestmark = pytest.mark.browser
-
-
-def choose(page, label, option):
-    """The list closes if the page scrolls or an expander is still opening, so it may take tries."""
-    box = page.get_by_role("combobox", name=label)
-
-    def chosen():
-        box.fill("")
-        box.fill(option)
-        with suppress(PlaywrightTimeout):
-            page.get_by_role("option", name=option).click(timeout=2000)
-            return True
-        return False
-
-    until(chosen)
 
 
 def test_each_method_shows_its_own_progress(published, page):

@@ -4,18 +4,20 @@ import pytest
 
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results import watching
+from paretoscope.engine.results.anatomy import genes_of, parts_of
 from paretoscope.engine.results.choosing import pick
 from paretoscope.engine.results.comparing import compare
-from paretoscope.engine.results.evaluating import evaluate
+from paretoscope.engine.results.handover.predicting import predict
 from paretoscope.engine.results.inspecting import Inspector
-from paretoscope.engine.results.predicting import predict
 from paretoscope.engine.results.reading import read_curve, read_model, read_run, read_runs
 from paretoscope.engine.results.reconstructions import reconstructions
+from paretoscope.engine.results.scores.evaluating import evaluate
+from paretoscope.engine.results.scores.held_out import held_out
 from paretoscope.engine.search import derived, runs
 from paretoscope.engine.search.published import PUBLISHED
+from paretoscope.engine.search.retraining import train_longer
 from paretoscope.engine.search.workload import longer_recipe
 from paretoscope.engine.spaces.cell_graph import derived as derived_cell
-from paretoscope.engine.training.metrics import scores
 
 from drawing import draw_shades
 from driving import document, paretoscope, until
@@ -32,11 +34,15 @@ def test_it_ends_in_models_that_can_be_picked_inspected_and_used(method, tmp_pat
     model = pick(run, "accuracy").model
     inspector, metric = Inspector(model), run.settings.metric
 
-    assert scores(inspector.confusion(), run.info.task)[metric] == model.metrics[metric]
+    assert held_out(model).scores[metric] == model.metrics[metric]
     assert inspector.feature_maps(inspector.images[0])[0].maps
+    assert sum(part.flops for part in parts_of(model)) == model.flops
+    assert all(len(values) == len(run.models) for values in genes_of(run.models).values())
+    if run.info.task == "classify":
+        assert inspector.evidence(inspector.images[0], 1).shape == (16, 16, 3)
     assert read_curve(model.id)[-1].steps == model.steps
     assert evaluate(model).metrics[metric] > (0.3 if method == "adamo" else 0.75)
-    assert predict(model, [draw_shades(tmp_path / "new", count=2)], tmp_path / "out")[0] == 4
+    assert predict(model, [draw_shades(tmp_path / "new", count=2)], tmp_path / "out").images == 4
 
 
 def test_the_cell_that_is_stacked_is_the_one_that_the_probabilities_give():
@@ -80,7 +86,7 @@ def test_compared_runs_share_one_metric_and_one_box():
 
 def test_a_candidate_is_trained_longer_with_its_own_genes():
     candidate = read_run(RUNS["adamo"]).models[0]
-    run_id = runs.train_longer(candidate.id, epochs=1)
+    run_id = train_longer(candidate.id, epochs=1)
     runs.wait(run_id)
     (longer,) = read_run(run_id).models
     assert read_run(run_id).row.status == "finished"

@@ -54,7 +54,7 @@ def test_the_pick(wish, model):
     ("wish", "cause"),
     [
         ({"limits": {"flops": 100}}, "nearest is model 3"),
-        ({"limits": {"latency": 5}}, "did not measure latency"),
+        ({"limits": {"missed": 0.1}}, "did not measure missed"),
         ({"prefer": "best"}, "no preference"),
         ({"weights": {"params": 1}}, "did not search for params"),
         ({"weights": {"error": 0, "flops": 0}}, "above 0"),

@@ -2,20 +2,25 @@ import csv
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 from scipy.stats import beta
 
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.importing import import_data, import_like, import_together
+from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.results.evaluating import evaluate
+from paretoscope.engine.results.handover.novelty import Familiar
+from paretoscope.engine.results.handover.outputs import csv_of
+from paretoscope.engine.results.handover.predicting import predict
 from paretoscope.engine.results.inspecting import FALSELY_MARKED, MISSED, Inspector, Segmentation
-from paretoscope.engine.results.outputs import write_table
-from paretoscope.engine.results.predicting import measure, predict
+from paretoscope.engine.results.probing import grad_cam
 from paretoscope.engine.results.reading import read_run
-from paretoscope.engine.training.metrics import scores
+from paretoscope.engine.results.scores.evaluating import evaluate
+from paretoscope.engine.results.scores.held_out import held_out
+from paretoscope.engine.spaces.compact import Compact
 
-from drawing import disc, draw_discs
+from drawing import disc, draw_discs, info_of
 
 DIGITS, DISCS = 1, 2
 
@@ -33,7 +38,7 @@ def rows_of(file):
 def test_every_points_stored_weights_give_its_score(searched, run_id):
     run = read_run(run_id)
     for model in run.front:
-        again = scores(Inspector(model).confusion(), run.info.task)[run.settings.metric]
+        again = held_out(model).scores[run.settings.metric]
         assert 1 - again == pytest.approx(model.objectives["error"], abs=1e-4)
 
 
@@ -113,22 +118,16 @@ def test_a_broken_image_is_named_and_leaves_no_half_result(searched, tmp_path):
     assert all(float(row["area_um2"]) == int(row["pixels"]) / 4 for row in rows_of(done.table))
 
 
-def test_measurements_of_known_shapes():
-    marked = np.zeros((10, 10), bool)
-    marked[:2, :3] = marked[2, 3] = marked[6:, 6:] = True  # the first two touch at a corner
-    assert measure(marked, 0.5) == (0.23, 23, 5.75, 2)
-
-
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     cells = ["=1+1", "@x", "+ve", "-1", "细胞, é", 0.5]
-    write_table(tmp_path / "t.csv", ["cell"], [[cell] for cell in cells])
+    (tmp_path / "t.csv").write_bytes(csv_of(["cell"], [[cell] for cell in cells]))
     read = [row["cell"] for row in rows_of(tmp_path / "t.csv")]
     assert read == ["'=1+1", "'@x", "'+ve", "-1", "细胞, é", "0.5"]
 
 
 def test_blue_is_missed_and_red_is_falsely_marked():
     truth, predicted = np.array([[[1, 0, 1, 0, 255]], [[0, 1, 1, 0, 1]]], np.uint8)
-    picture = Segmentation(np.zeros((1, 5, 3), np.uint8), truth, predicted, False).errors(1)
+    picture = Segmentation(np.zeros((1, 5, 3), np.uint8), truth, predicted, False, truth).errors(1)
     assert list(map(tuple, picture[0])) == [MISSED, FALSELY_MARKED, (127,) * 3, (0,) * 3, (0,) * 3]
     assert (np.argmax(MISSED), np.argmax(FALSELY_MARKED)) == (2, 0)
 
@@ -139,3 +138,48 @@ def test_feature_maps_follow_the_design(searched):
     assert len(layers) == 1 + sum(inspector.design.depths)
     assert len(layers[0].maps) == min(32, inspector.design.widths[0])
     assert sorted(inspector.data.labels[inspector.sample(10)]) == list(range(10))
+    assert len(inspector.feature_maps(inspector.images[0], every=True)) >= 3 * len(layers)
+
+
+def test_mistakes_are_the_wrong_answers_most_confident_first(searched):
+    model = read_run(DIGITS).front[-1]
+    wrong = Inspector(model).mistakes()
+    assert len(wrong) == round((1 - model.metrics["accuracy"]) * model.info.splits["val"]) > 1
+    assert wrong[0].confidence == max(each.confidence for each in wrong)
+
+
+def test_grad_cam_falls_on_what_decides():
+    info = info_of(size=(16, 16), channels=1, counts=(1, 1))
+    design = Compact(shrink=1, patch=1, widths=(1,), depths=(0,))
+    network = design.build(info).eval()
+    with torch.no_grad():
+        network[1][0].weight.fill_(1)
+        network[-1].weight[1] = 1  # the brighter, the more of class 1
+    image = np.zeros((16, 16, 1), np.uint8)
+    image[2:5, 9:12] = 255
+    assert np.array_equal(grad_cam(network, design, image, 1), image[..., 0] / 255)
+    assert not grad_cam(network, design, image, 0).any()
+
+
+def test_objects_are_placed_and_sized_in_the_files_own_pixels(searched, tmp_path):
+    image = np.random.default_rng(0).normal(70, 20, (48, 48)).clip(0, 255).astype(np.uint8)
+    rows, columns = np.ogrid[:48, :48]
+    image[(rows - 20) ** 2 + (columns - 28) ** 2 < 81] += 110
+    Image.fromarray(image).save(tmp_path / "a.png")
+    done = predict(best(DISCS), [tmp_path / "a.png"], tmp_path / "out", pixel_size=0.5)
+    discs = [row for row in rows_of(tmp_path / "out/objects.csv") if row["at_edge"] == "False"]
+    found = max(discs, key=lambda row: int(row["pixels"]))
+    assert float(found["diameter_um"]) == pytest.approx(9, abs=1)
+    assert (int(found["top"]), int(found["left"])) == pytest.approx((12, 20), abs=2)
+    assert Image.open(tmp_path / "out/overlays/a.jpg").size == (48, 48)
+    assert done.unusual == []
+
+
+def test_images_unlike_the_training_images_are_flagged(shared):
+    data = import_data(str(shared / "blood_photos"), DataOptions(image_size=64))
+    familiar, own = Familiar(data), data.images[data.indices("test")]
+    others = sorted((shared / "skin").rglob("*.jpg"))[:40]
+    skin = [np.array(Image.open(file).resize(data.info.size[::-1])) for file in others]
+    assert np.mean([familiar.unusual(image) for image in own]) < 0.03
+    for odd in (skin, 255 - own, own[..., ::-1], 0 * own[:1]):
+        assert np.mean([familiar.unusual(image) for image in odd]) > 0.9

@@ -26,7 +26,7 @@ def test_scores_agree_with_scikit_learn(classes, seed):
         }
     )
     recalls = reference.recall_score(truth, predicted, average=None)
-    assert metrics.sensitivities(counts) == pytest.approx(recalls)
+    assert metrics.class_rates(counts, "sensitivity") == pytest.approx(recalls)
     area = reference.roc_auc_score(np.eye(classes)[truth], chances)
     assert metrics.auc(truth, chances) == pytest.approx(area)
 

@@ -90,7 +90,7 @@ def test_the_weights_of_the_best_check_are_kept_and_give_the_score_shown():
     work = work_of("ga-cnn", 12, check_every=1, keep_best=True, rate=0.1, validation=100)
     outcome = in_slices(replace(work, seconds=0.05))
     scores = [point.score for point in outcome.reached.curve]
-    task = task_on(work.data_id, "cpu", False)
+    task = task_on(work.data_id, "cpu", False, b"", None)
     network, chosen = work.design.build(task.data.info), task.part("val", work.recipe)
     network.load_state_dict(load(outcome.content))
     chances, truth = inference.classify(network, task.data.images, chosen), task.data.labels[chosen]
@@ -136,7 +136,7 @@ def test_a_tenth_keeps_the_classes_proportions_and_loses_none():
 def test_alpha_learns_from_validation_images_and_the_weights_from_training_images():
     work = work_of("single-path", 1, validation=8)
     before = load(train(work).content)
-    task = task_on(work.data_id, "cpu", False)
+    task = task_on(work.data_id, "cpu", False, b"", None)
     task.labels = task.labels.clone()
     task.labels[task.data.indices("val")] = 0
 
@@ -148,7 +148,7 @@ def test_alpha_learns_from_validation_images_and_the_weights_from_training_image
 def test_an_autoencoder_learns_without_labels_and_hands_its_encoder_on():
     work = work_of("tvcae", 60)
     learnt = train(work)
-    task_on(work.data_id, "cpu", True).labels.mul_(0)
+    task_on(work.data_id, "cpu", True, b"", None).labels.mul_(0)
     assert train(work).content == learnt.content
     assert learnt.scores.metrics["loss"] < 0.4  # giving the mean for every pixel would score 1
 

@@ -4,7 +4,8 @@ import csv
 import io
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,12 +21,19 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if runs else cell
 
 
-def write_table(file: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def csv_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer).writerows(map(as_text, row) for row in (header, *rows))
     text = buffer.getvalue()
     # Excel reads UTF-8 only after a byte-order mark, which plain ASCII is better without.
-    file.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace"))
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
+
+
+def zip_of(files: Iterable[tuple[str, bytes]]) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files:
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 class Outputs:
@@ -35,6 +43,7 @@ class Outputs:
         self.folder, self._aside, self._overwrite = folder, aside, overwrite
         self._inputs = {path.resolve() for path in inputs}
         self.moves: list[tuple[Path, Path]] = []
+        self.names: list[str] = []
 
     def add(self, name: str) -> Path:
         """Where to write the file that will be `name` in the folder."""
@@ -46,9 +55,12 @@ class Outputs:
         if target.exists() and self._inputs & {target, *target.parents}:
             raise UserError(f"{target} is among the inputs. Choose another folder for the results.")
         if target.exists() and not self._overwrite:
-            raise UserError(f"{target} exists. Choose another folder, or pass --overwrite.")
+            raise UserError(f"{target} exists. Choose another place, or pass --overwrite.")
+        if target.is_dir():
+            raise UserError(f"{target} is a folder. Choose another place.")
         aside = self._aside / f"{len(self.moves)}{target.suffix}"
         self.moves.append((aside, target))
+        self.names.append(name)
         return aside
 
 
@@ -64,3 +76,9 @@ def outputs_in(folder: Path, inputs: Sequence[Path], overwrite: bool) -> Iterato
                 written.replace(target)
     except OSError as error:
         raise UserError(f"Cannot write to {folder}: {error.strerror or error}.") from error
+
+
+def write_file(file: Path, content: Callable[[], bytes], overwrite: bool) -> None:
+    """The content is made only once the place is known to be free."""
+    with outputs_in(file.parent, (), overwrite) as outputs:
+        outputs.add(file.name).write_bytes(content())

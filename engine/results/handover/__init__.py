@@ -1,0 +1,1 @@
+"""What leaves Paretoscope: predictions, measurements and exported models."""
