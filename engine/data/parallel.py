@@ -36,7 +36,9 @@ def in_parallel[Job, Result](
         pool.shutdown(cancel_futures=True)
 
 
-def _batches[Job](jobs: Iterable[Job], weigh: Callable[[Job], int]) -> Iterator[tuple[list[Job], int]]:
+def _batches[Job](
+    jobs: Iterable[Job], weigh: Callable[[Job], int]
+) -> Iterator[tuple[list[Job], int]]:
     batch, weight = [], 0
     for job in jobs:
         batch.append(job)
