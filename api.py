@@ -45,7 +45,7 @@ def search(
     began = time.monotonic()
     options = _options({n: given.pop(n) for n in DataOptions.model_fields if n in given})
     settings = Settings.of(limits=_limits(limits), **given).checked()
-    info = import_together(list(map(fspath, _places(data))), options).info
+    info = import_together([fspath(place) for place in _places(data)], options).info
     _warn(each.message for each in info.findings if each.level == "warning")
     run_id = runs.start(info, settings, began)
     try:

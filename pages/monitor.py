@@ -25,10 +25,11 @@ def watch() -> None:
     # What comes and goes stays inside containers: a chart that changed place would be rebuilt.
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(f"{plain(title_of(run))} {badge(run)}", anchor=False, width="stretch")
-        controls(run)
-        baseline_form(run)
+        with st.container(horizontal=True, width="content"):
+            controls(run)
+            baseline_form(run)
         if run.models and st.button(
-            "Choose a model", type="secondary" if run.active else "primary"
+            "Choose a model", key="choose", type="secondary" if run.active else "primary"
         ):
             go("choose")
     with st.container(gap=None):

@@ -17,14 +17,14 @@ def data_address(picture: Picture) -> str:
 
 def panels(pictures: Mapping[str, Picture], revision: str) -> Figure:
     """Two to a row, by title. The zoom is kept for as long as `revision` is the same."""
-    traces, axes, titles, rows = [], {}, [], -(-len(pictures) // 2)
+    traces, axes, titles, rows = [], Figure(), [], -(-len(pictures) // 2)
     for place, (title, picture) in enumerate(pictures.items()):
         (row, column), n = divmod(place, 2), str(place + 1) if place else ""
         left, top = 0.505 * column, 1 - row / rows
         where = {"xaxis": f"x{n}", "yaxis": f"y{n}", "hoverinfo": "none"}
         traces.append({"type": "image", "source": data_address(picture), **where})
         across = {"domain": [left, left + 0.495], "anchor": f"y{n}", "matches": "x" if n else None}
-        up = {"domain": [top - 1 / rows, top - 0.04], "anchor": f"x{n}"}
+        up: Figure = {"domain": [top - 1 / rows, top - 0.04], "anchor": f"x{n}"}
         up |= {"matches": "y", "scaleanchor": False} if n else {}
         hidden = {"visible": False, "constrain": "domain"}
         axes |= {f"xaxis{n}": across | hidden, f"yaxis{n}": up | hidden}

@@ -35,7 +35,7 @@ def strips(pixels: Pixels) -> dict[str, Strip]:
     found = {}
     for edge, rows in (("top", pixels[:deep]), ("bottom", pixels[: -deep - 1 : -1])):
         band = rows[:, :: 1 + width // 1600, pixels.shape[2] // 2].astype(np.float32)
-        span = max(float(sample.max()), band.max()) - min(float(sample.min()), band.min())
+        span = float(max(sample.max(), band.max())) - float(min(sample.min(), band.min()))
         if span and (strip := _strip(band / span, (height, width))):
             found[edge] = strip
     return found

@@ -61,7 +61,7 @@ def _banner(collection: Collection, found: list[dict[str, Strip]]) -> Crop | Non
 
 
 def _common_size(sizes: list[Size], longer_side: int | None) -> Size:
-    height, width = np.median(sizes, axis=0)
+    height, width = map(float, np.median(sizes, axis=0))
     longest = max(height, width)
     scale = (longer_side or min(longest, LONGEST_SIDE)) / longest
     # Networks halve their input, so a side that is resized anyway becomes a multiple of 4.

@@ -3,8 +3,10 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paretoscope.engine.data.crop import Crop, cropped_size
 from paretoscope.engine.data.dividing import Division
@@ -30,7 +32,7 @@ def write_index(
     (folder / "text.json").write_bytes(text)
 
     across = [cropped_size(crop, r.file_size, r.name)[1] * (r.pixel_size or 0) for r in chosen]
-    index = {
+    index: dict[str, NDArray[Any]] = {
         "sizes": sizes[kept],
         "labels": labelling.labels if labelling.lookups else labelling.labels[kept],
         "groups": np.unique(division.units[kept], return_inverse=True)[1].astype(np.int64),

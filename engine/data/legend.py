@@ -35,8 +35,8 @@ def read_legend(surveys: Sequence[Survey], names: Sequence[str], options: DataOp
     """The legend of masks whose values came with no names. `names` are their images'."""
     palette = _shared_palette(surveys)
     codes, places = np.unique(np.concatenate([s.codes for s in surveys]), return_inverse=True)
-    counts = np.bincount(places, np.concatenate([s.counts for s in surveys]))
-    inner = np.bincount(places, np.concatenate([s.inner for s in surveys]))
+    counts = np.bincount(places, np.concatenate([s.counts for s in surveys])).astype(np.int64)
+    inner = np.bincount(places, np.concatenate([s.inner for s in surveys])).astype(np.int64)
     legend = Legend(codes, np.maximum(codes, -1), palette=palette)
     lossy = any(survey.lossy for survey in surveys)
     painted = any(survey.painted for survey in surveys)

@@ -39,7 +39,8 @@ def agreement(one: Field, other: Field) -> tuple[Field, Field]:
     """
     a, b = (_flat(np.tanh((blurred(x, 0.7) - blurred(x, 1.4)) / _NOISE)) for x in (one, other))
     score = (a * b).sum(axis=1) / (np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1)) + 1e-3)
-    return score, (_flat(np.hypot(*np.gradient(one, axis=(1, 2)))) > _NOISE / 8).mean(axis=1)
+    detailed = _flat(np.hypot(*np.gradient(one, axis=(1, 2)))) > _NOISE / 8
+    return score, detailed.mean(axis=1, dtype=np.float32)
 
 
 def own_noise(one: Pixels, other: Pixels) -> bool:

@@ -86,7 +86,7 @@ def paints(codes: Codes, counts: Codes, inner: Codes, painted: bool) -> Codes | 
     if not found:
         return None
     nearest = np.argmin([np.abs(hues - hues[best]).sum(axis=1) for best in found], axis=0)
-    return np.where(strong, codes[found][nearest], 0)
+    return np.asarray(np.where(strong, codes[found][nearest], 0))
 
 
 def purified(codes: Codes) -> Codes:

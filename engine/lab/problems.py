@@ -43,7 +43,9 @@ def _imop5(x: Points) -> Points:
 def _imop5_front() -> Points:
     side = np.linspace(-1, 1, 17)
     square = (side[:, None] + 1j * side).ravel()
-    return np.vstack([_on_disc(np.array(disc), square[abs(square) <= 1]) for disc in range(8)])
+    return np.vstack(
+        [_on_disc(np.array(disc, np.float64), square[abs(square) <= 1]) for disc in range(8)]
+    )
 
 
 def _on_disc(disc: Points, place: NDArray[np.complex128]) -> Points:

@@ -20,7 +20,7 @@ def pooled_models(run_id: int, now: float) -> list[Trial]:
         storage.write_whole(storage.weights_file(run_id, number), weights)
         curve = [p.model_dump(include={"steps", "seconds", "loss"}) for p in read_curve(fit.id)]
         changes = {"number": number, "is_model": True, "finished": now, "curve": curve}
-        trial = Trial(**fit.model_dump(exclude={"id", "curve"}) | changes)
+        trial = Trial(**fit.model_dump(exclude={"id", "curve"})).sqlmodel_update(changes)
         answers = held_out(Model.of(trial, run.info, run.settings))
         trial.metrics = dict(answers.scores)
         error = 1 - trial.metrics[str(run.settings.metric)]

@@ -152,7 +152,7 @@ def _by_family(guide: Guide, genomes: Iterable[Genome]) -> dict[str, list[Genome
 
 def _child(guide: Guide, parents: Sequence[Genome], rng: Generator) -> Genome:
     """Most differ from one parent in a gene or two, so that its weights are of use to them."""
-    first, second = (parents[i] for i in rng.integers(len(parents), size=2))
+    first, second = (parents[i] for i in rng.integers(len(parents), size=2).tolist())
     genome = guide.cross(first, second, rng) if rng.random() < CROSSOVER else first
     mutants, same = (guide.mutate(genome, rng) for _ in range(8)), guide.kinship(first, first)
     return next((each for each in mutants if guide.kinship(first, each) < same), genome)

@@ -29,7 +29,7 @@ class Tlbo(Batched):
 
         def move(i: int) -> Layers:
             others = [j for j in layers if j != i] or [i]
-            pair = rng.choice(others, 2, replace=len(others) < 2)
+            pair: list[int] = rng.choice(others, 2, replace=len(others) < 2).tolist()
             if teaching:
                 return taught(layers[i], teacher, mean, layers[pair[0]], rng)
             better, worse = sorted(pair, key=losses.__getitem__)

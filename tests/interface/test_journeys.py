@@ -25,10 +25,14 @@ def read_images(page, path):
     press(page, "Read the images")
 
 
-def search_and_choose(page, minutes):
+def search_and_choose(page):
     press(page, "Save and search on it")
     shows(page, "Start the search")
-    page.get_by_role("spinbutton", name="Minutes").fill(str(minutes))
+    page.get_by_text("Expert settings").click()
+    # In place of minutes, which would give a slow computer nothing to choose from.
+    for label, value in (("Generations", "1"), ("Designs a generation", "2")):
+        page.get_by_label(label, exact=True).fill(value)
+        page.keyboard.press("Enter")
     press(page, "Start the search")
     expect(page.get_by_role("heading", level=1)).to_contain_text("finished")
     press(page, "Choose a model")
@@ -47,7 +51,7 @@ def test_from_skin_photographs_to_a_threshold_for_melanoma_and_a_report(shared, 
     page.get_by_text("dx", exact=True).click()
     press(page, "Go on")
     shows(page, "images to sort into")
-    search_and_choose(page, 0.2)
+    search_and_choose(page)
 
     page.get_by_text("Cases that must be found").click()
     choose(page, "Class that must not be missed", "mel")
@@ -102,7 +106,7 @@ def test_from_micrographs_with_a_banner_to_phase_fractions(shared, page, tmp_pat
 
     read_images(page, tmp_path / "steel")
     shows(page, "banner")
-    search_and_choose(page, 0.25)
+    search_and_choose(page)
     page.get_by_text("Most accurate", exact=True).click()
     shows(page, "has the least error")
     page.get_by_role("link", name="Predict").click()

@@ -1,6 +1,5 @@
 """The published methods in real Chromium."""
 
-
 import pytest
 from playwright.sync_api import expect
 

@@ -83,6 +83,7 @@ def stored(design, info, steps=12):
             steps=steps,
             seconds=1,
             scoring=0,
+            metrics=outcome.scores.metrics,
             objectives={"error": 0.5} | figures,
             **figures,
         )

@@ -135,8 +135,8 @@ def test_blue_is_missed_and_red_is_falsely_marked():
 def test_feature_maps_follow_the_design(searched):
     inspector = Inspector(best(DIGITS))
     layers = inspector.feature_maps(inspector.images[0])
-    assert len(layers) == 1 + sum(inspector.design.depths)
-    assert len(layers[0].maps) == min(32, inspector.design.widths[0])
+    assert len(layers) == 1 + sum(inspector.model.design["depths"])
+    assert len(layers[0].maps) == min(32, inspector.model.design["widths"][0])
     assert sorted(inspector.data.labels[inspector.sample(10)]) == list(range(10))
     assert len(inspector.feature_maps(inspector.images[0], every=True)) >= 3 * len(layers)
 
