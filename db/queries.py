@@ -13,6 +13,10 @@ def runs(session: Session) -> Sequence[Run]:
     return session.exec(select(Run).order_by(col(Run.id).desc())).all()
 
 
+def active(session: Session) -> Sequence[Run]:
+    return session.exec(select(Run).where(col(Run.status).in_(("queued", "running")))).all()
+
+
 def runs_on(session: Session, data_id: str) -> Sequence[int]:
     return session.exec(select(Run.id).where(Run.data_id == data_id).order_by(col(Run.id))).all()
 
@@ -37,6 +41,13 @@ def curve(session: Session, trial_id: int) -> list[Document]:
 
 def dossiers(session: Session, run_id: int) -> Sequence[Dossier]:
     return session.exec(select(Dossier).join(Trial).where(Trial.run_id == run_id)).all()
+
+
+def with_dossiers(session: Session, run_id: int) -> Sequence[int]:
+    """The `number` of each trial that a user has done something with."""
+    # The sum keeps SQLite from going by the run's index, through all of its trials.
+    query = select(Trial.number).where(col(Trial.run_id) + 0 == run_id)
+    return session.exec(query.where(col(Trial.id).in_(select(Dossier.model_id)))).all()
 
 
 def kept(session: Session) -> Sequence[int]:

@@ -21,7 +21,7 @@ class NewerStoreError(Exception):
 
 def _connect(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # `_begin` starts transactions, not the driver
-    connection.execute("PRAGMA synchronous=NORMAL")
+    connection.execute("PRAGMA synchronous=FULL")  # files are deleted on the word of a commit
     connection.execute("PRAGMA foreign_keys=ON")
 
 

@@ -1,15 +1,25 @@
 """The home's database, and the files that belong to a run."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import get_native_id
 
+from sqlalchemy.exc import OperationalError
 from sqlmodel import Session
 
 from paretoscope.db.store import NewerStoreError, transaction
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.home import home
+from paretoscope.engine.home import home, newer
+
+
+class Unwritable(UserError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"Cannot write to {home()}: {cause}. If the disk is full, free some space and go on; "
+            "nothing that was stored is lost."
+        )
 
 
 @contextmanager
@@ -18,9 +28,11 @@ def database(*, writes: bool = False) -> Iterator[Session]:
         with transaction(home() / "paretoscope.sqlite", writes=writes) as session:
             yield session
     except NewerStoreError as error:
-        raise UserError(
-            f"{error} was written by a newer Paretoscope. Upgrade to open it."
-        ) from error
+        raise newer(error) from error
+    except OperationalError as error:
+        if getattr(error.orig, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise Unwritable(str(error.orig)) from error
+        raise
 
 
 def run_folder(run_id: int) -> Path:
@@ -48,7 +60,14 @@ def folds_file(run_id: int) -> Path:
 
 
 def write_whole(file: Path, content: bytes) -> None:
-    """Write so that a killed process leaves the old content or the new, never a part."""
+    """Write so that a kill or a power cut leaves the old content or the new, never a part."""
     part = file.with_suffix(f".{get_native_id()}.part")  # two pages may write one file at once
-    part.write_bytes(content)
-    part.replace(file)
+    try:
+        with part.open("wb") as opened:
+            opened.write(content)
+            opened.flush()
+            os.fsync(opened.fileno())
+        part.replace(file)
+    except OSError as error:
+        part.unlink(missing_ok=True)
+        raise Unwritable(error.strerror or str(error)) from error

@@ -94,7 +94,7 @@ with left:
             weighing.how_sure(picked, wish)
     if tabs[1].open:
         with tabs[1]:
-            weighing.side_by_side(run, [model for model in (best, other) if model])
+            weighing.side_by_side(run, [model for model in (best, other) if model and model.usable])
     if tabs[2].open:
         with tabs[2]:
             weighing.genes(run)

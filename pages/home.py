@@ -10,7 +10,9 @@ from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.runs import badge, confirm_deletion, title_of
 from paretoscope.app.widgets.search_form import start_search
 from paretoscope.app.widgets.text import plain
+from paretoscope.engine.home import home, size_of
 from paretoscope.engine.results.reading import read_runs
+from paretoscope.engine.search.objectives import in_words
 from paretoscope.engine.search.settings import Settings
 
 st.title("Paretoscope")
@@ -41,11 +43,13 @@ for run in runs:
         best = f" · best {run.best}" if run.best else ""
         st.markdown(
             f"**{plain(title_of(run))}** {badge(run)}  \n"
-            f":small[{plain(when)} · {plain(run.settings.title)} · {len(run.models)} models{best}]",
+            f":small[{plain(when)} · {plain(run.settings.title)} · {len(run.models)} models{best}"
+            f" · {in_words('bytes', run.disk)}]",
             width="stretch",
         )
         if st.button("Open", key=f"open_{run.id}"):
             go("monitor", run=run.id)
         if st.button("Delete", key=f"delete_{run.id}", type="tertiary"):
             confirm_deletion(run)
+st.caption(plain(f"With its data sets, {home()} takes {in_words('bytes', size_of(home()))}."))
 st.caption("Paretoscope is a research tool, not a medical device.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from driving import serving
+from driving import TOKEN, serving
 
 # No test may reach the hub, or depend on what this machine has fetched from it.
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).with_name("no-hub"))}
@@ -94,6 +94,7 @@ def page(chromium, dashboard):
     expect.set_options(timeout=60_000)
     context = chromium.new_context(viewport={"width": 1366, "height": 900}, base_url=dashboard)
     context.set_default_timeout(60_000)
+    context.request.get(f"/?token={TOKEN}")
     tab, faults = context.new_page(), []
     own = (dashboard, "data:", "blob:")
     tab.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))

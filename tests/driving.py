@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 
+TOKEN = "a-token-for-the-tests"
 COMMAND = (sys.executable, "-P", "-m", "paretoscope")
 
 
@@ -40,7 +41,12 @@ def until(condition, seconds=120):
     return value
 
 
-def _answers(port):
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def answers(port):
     with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
         return True
     return False
@@ -49,11 +55,15 @@ def _answers(port):
 @contextmanager
 def serving(command=(*COMMAND, "ui", "--no-browser", "--port"), cwd=None):
     """Start a dashboard on a free port, which goes last on the command line; yield its address."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    process = subprocess.Popen([*command, str(port)], stdin=subprocess.DEVNULL, cwd=cwd)
+    port = free_port()
+    process = subprocess.Popen(
+        [*command, str(port)],
+        stdin=subprocess.DEVNULL,
+        cwd=cwd,
+        env=os.environ | {"PARETOSCOPE_TOKEN": TOKEN},
+    )
     try:
-        until(lambda: process.poll() is not None or _answers(port))
+        until(lambda: process.poll() is not None or answers(port))
         assert process.poll() is None
         yield f"http://127.0.0.1:{port}"
     finally:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from driving import document, serving
+from driving import TOKEN, document, serving
 
 CHECKOUT = Path(__file__).parent.parent
 SOURCE = ("app", "assets", "db", "engine", "pages")
@@ -79,5 +79,5 @@ def test_it_searches_and_serves_the_dashboard(origin, request, chromium, tmp_pat
 
     ui = (*command, "ui", "--no-browser", "--port")
     with serving(ui, cwd=tmp_path) as address, chromium.new_page() as page:
-        page.goto(f"{address}/monitor")
+        page.goto(f"{address}/monitor?token={TOKEN}")
         expect(page.locator(".paretoscope-chart canvas").first).to_be_visible(timeout=60_000)

@@ -19,6 +19,9 @@ Limits = Annotated[
 Minutes = Annotated[float | None, Option(help="Wall-clock time to spend.  [default: 2]")]
 Workers = Annotated[int | None, Option(help="Training processes.  [default: one a core or GPU]")]
 Device = Annotated[str | None, Option(help="auto, cpu, cuda or mps.  [default: auto]")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Train on the workers of this Dask scheduler.")
+]
 Epochs = Annotated[float | None, Option(help="Passes over the data, for --minutes.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 Detach = Annotated[bool, Option("--detach", help="Return at once; the run goes on by itself.")]

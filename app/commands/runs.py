@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from paretoscope.app import terminal
-from paretoscope.app.commands.options import Detach, Overwrite, RunId, Workers
+from paretoscope.app.commands.options import Cluster, Detach, Device, Overwrite, RunId, Workers
 from paretoscope.app.commands.showing import see_through, show_run
 from paretoscope.app.terminal import JsonFlag
+from paretoscope.engine.home import home, size_of
+from paretoscope.engine.search.objectives import in_words
 
 commands = typer.Typer()
 
@@ -27,7 +29,7 @@ def list_runs(as_json: JsonFlag = False) -> None:
         terminal.say("No runs yet. Try: paretoscope search synthetic-cells --minutes 1")
     else:
         terminal.table(
-            ("run", "data", "method", "status", "models", "best on validation"),
+            ("run", "data", "method", "status", "models", "best on validation", "disk"),
             (
                 (
                     run.id,
@@ -36,10 +38,12 @@ def list_runs(as_json: JsonFlag = False) -> None:
                     run.row.status,
                     len(run.models),
                     run.best,
+                    in_words("bytes", run.disk),
                 )
                 for run in runs
             ),
         )
+        terminal.say(f"With its data sets, {home()} takes {in_words('bytes', size_of(home()))}.")
 
 
 @commands.command()
@@ -71,12 +75,21 @@ def pause(run: RunId, as_json: JsonFlag = False) -> None:
 
 @commands.command()
 def resume(
-    run: RunId, workers: Workers = None, detach: Detach = False, as_json: JsonFlag = False
+    run: RunId,
+    minutes: Annotated[float | None, typer.Option(help="More time, for a finished run.")] = None,
+    now: Annotated[bool, typer.Option("--now", help="Pause the run that it waits for.")] = False,
+    workers: Workers = None,
+    device: Device = None,
+    cluster: Cluster = None,
+    detach: Detach = False,
+    as_json: JsonFlag = False,
 ) -> None:
-    """Carry on with a paused, interrupted or failed run."""
+    """Carry on with a paused, interrupted or failed run, or give a finished one more time."""
     from paretoscope.engine.search import runs
 
-    runs.resume(run, workers)
+    runs.resume(run, workers, minutes, cluster, device)
+    if now:
+        runs.start_now(run)
     see_through(run, detach, as_json)
 
 

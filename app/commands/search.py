@@ -7,7 +7,16 @@ from typer import Argument, Option
 
 from paretoscope.app import terminal
 from paretoscope.app.commands.data import with_data_options
-from paretoscope.app.commands.options import BEGAN, Detach, Device, Limits, Minutes, RunId, Workers
+from paretoscope.app.commands.options import (
+    BEGAN,
+    Cluster,
+    Detach,
+    Device,
+    Limits,
+    Minutes,
+    RunId,
+    Workers,
+)
 from paretoscope.app.commands.showing import follow, see_through, show_findings, show_run
 from paretoscope.app.terminal import JsonFlag
 from paretoscope.engine.data.options import DataOptions
@@ -87,6 +96,7 @@ def search(
     seed: Annotated[int, Option(help="Of the search and of its training.")] = 0,
     workers: Workers = None,
     device: Device = None,
+    cluster: Cluster = None,
     detach: Detach = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -122,6 +132,7 @@ def search(
         seed=seed,
         workers=workers,
         device=device,
+        cluster=cluster,
     ).checked()
     with terminal.bars() as progress:
         info = import_together(data, options, progress).info

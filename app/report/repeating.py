@@ -13,7 +13,16 @@ from paretoscope.engine.results.reading import RunView, read_model, read_run
 
 NAMING_FILES = {"masks", "table", "move"}
 """The options of a data set that can hold a path or a file's name."""
-_NO_FLAG = {"backbone", "backbone_digest", "validation", "workers", "device", "cell", "parent"}
+_NO_FLAG = {
+    "cluster",
+    "backbone",
+    "backbone_digest",
+    "validation",
+    "workers",
+    "device",
+    "cell",
+    "parent",
+}
 
 
 def commands(run: RunView, private: bool) -> list[str]:

@@ -7,7 +7,7 @@ import streamlit as st
 from paretoscope.app.widgets.navigation import go, recall, remember
 from paretoscope.app.widgets.runs import chosen_run, needs_models
 from paretoscope.app.widgets.text import plain, table
-from paretoscope.engine.results.model import Model
+from paretoscope.engine.results.model import DROPPED, Model
 from paretoscope.engine.results.reading import RunView, kept_models
 from paretoscope.engine.search.objectives import FIGURES, METRICS
 
@@ -26,7 +26,10 @@ def model_page(title: str) -> tuple[RunView, Model]:
     run = chosen_run(title)
     st.title(title)
     needs_models(run)
-    model = selected_model(run) or run.last_chosen or run.own_pick or run.front[0]
+    if (model := selected_model(run)) and not model.usable:
+        st.toast(f"Model {model.id} {DROPPED}")
+        model = None
+    model = model or run.last_chosen or run.own_pick or run.front[0]
     if (picked := st.session_state.get(PENDING)) and picked.model == model:
         st.session_state.pop(PENDING).adopt()
     remember("model", model.id)
@@ -68,8 +71,10 @@ def card(model: Model, heading: str) -> None:
         ]
         st.markdown("  \n".join(lines))
         st.caption(model.summary)
+        if not model.usable:
+            st.caption(f"It {DROPPED}")
         # Keyed by the model, so that a click on a card that is being redrawn is not lost.
-        if st.button("See what it does", key=f"inspect_{model.id}", width="stretch"):
+        elif st.button("See what it does", key=f"inspect_{model.id}", width="stretch"):
             go("inspect_model", model=model.id)
 
 

@@ -1,13 +1,16 @@
 """Choosing a run, and showing and steering its progress."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
+from paretoscope.app.widgets.limits import minutes_field
 from paretoscope.app.widgets.navigation import go, recall, remember
 from paretoscope.app.widgets.text import friendly_errors, plain
 from paretoscope.engine.results.reading import RunView, read_runs
 from paretoscope.engine.search import runs
+from paretoscope.engine.search.reopening import why_not
 
 _COLOURS = {"running": "blue", "finished": "green", "failed": "red", "stopped": "gray"}
 _FLIPS = {
@@ -72,6 +75,16 @@ def controls(run: RunView) -> None:
     if run.resumable:
         again = (runs.resume, run.id)
         st.button("Resume", icon=":material/play_arrow:", on_click=_steer, args=again)
+    if run.row.status == "queued" and not run.row.request and runs.in_the_way(run.id):
+        st.button("Pause the other and start now", on_click=_steer, args=(runs.start_now, run.id))
+    if run.row.status == "finished" and not why_not(run.settings, run.row.state or {}):
+        with st.popover("More time", icon=":material/more_time:"):
+            st.write("The search goes on from where it ended, and keeps its models.")
+            more = partial(runs.resume, minutes=minutes_field("more_minutes"))
+            st.button("Search on", type="primary", on_click=_steer, args=(more, run.id))
+    if run.resumable and run.settings.cluster:
+        here = partial(runs.resume, cluster="none", device="auto")
+        st.button("Resume on this computer", on_click=_steer, args=(here, run.id))
     if run.active or run.row.status in ("paused", "interrupted"):
         with st.popover("Stop", icon=":material/stop:"):
             st.write("A stopped search keeps its models, and cannot be resumed.")

@@ -180,4 +180,10 @@ def _expert_fields(info: DataInfo, chosen: Settings) -> dict[str, Any]:
         "seed": st.number_input("Seed", 0, 2**32 - 1, 0),
         "device": st.selectbox("Device", ("auto", "cpu", "cuda", "mps")),
         "workers": st.number_input("Workers", 1, 512, None, placeholder="To suit the device"),
+        "cluster": st.text_input(
+            "Cluster",
+            placeholder="None: this computer",
+            help="The address of a Dask scheduler. Your images are sent to its workers.",
+        ).strip()
+        or None,
     }

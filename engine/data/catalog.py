@@ -122,10 +122,17 @@ def remove(id: str) -> None:
     forget_uploads(sources)
 
 
+def upload_of(source: str) -> tuple[str, str]:
+    """The folder in `uploads` and the file that a source names, if it is an upload. Else empty."""
+    match = re.search(r"[/\\]uploads[/\\]([0-9a-f]{32})[/\\]([^/\\]+)$", source)
+    return (match[1], match[2]) if match else ("", "")
+
+
 def forget_uploads(sources: Sequence[str] = ()) -> None:
     """Delete the uploads that no stored set reads: these at once, and others after a day."""
-    read = {Path(source).parent for info in stored() for source in info.sources}
-    named = {Path(source).parent for source in sources}
+    # By the folder's name, which a home that was copied elsewhere still has.
+    read = {home("uploads") / upload_of(s)[0] for info in stored() for s in info.sources}
+    named = {home("uploads") / upload_of(source)[0] for source in sources}
     for folder in set(home("uploads").iterdir()) - read:
         if folder in named or time.time() + _age(folder) > _UPLOAD_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)

@@ -17,6 +17,7 @@ from paretoscope.engine.data.files import File, as_typed, listed
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.data.options import DataOptions, flag
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.home import home
 from paretoscope.engine.progress import Progress
 
 if TYPE_CHECKING:
@@ -41,7 +42,9 @@ def stored(source: str) -> DataInfo | None:
 
 def existing(source: str) -> Path | None:
     """The file or folder meant, also where the path was pasted with quotes around it."""
-    for text in (source, source.strip().strip("\"'")):
+    folder, file = catalog.upload_of(source)
+    moved = folder and str(home("uploads") / folder / file)  # the home may have been copied here
+    for text in (moved, source, source.strip().strip("\"'")):
         try:
             if text and (path := Path(text).expanduser()).exists():
                 return path.resolve()

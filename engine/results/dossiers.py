@@ -6,6 +6,7 @@ from paretoscope.db import queries
 from paretoscope.db.tables import Dossier, Trial
 from paretoscope.engine import storage
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.results.model import DROPPED
 
 LONGEST_NAME = 80
 
@@ -17,8 +18,10 @@ def read(model_id: int) -> Dossier:
 
 def update(model_id: int, **values: Any) -> None:
     with storage.database(writes=True) as session:
-        if session.get(Trial, model_id) is None:
+        if (trial := session.get(Trial, model_id)) is None:
             raise UserError(f"Model {model_id} has been deleted, with its run.")
+        if values.get("kept") and not storage.weights_file(trial.run_id, trial.number).exists():
+            raise UserError(f"Model {model_id} {DROPPED}")
         dossier = session.get(Dossier, model_id) or Dossier(model_id=model_id)
         session.add(dossier.sqlmodel_update(values))
 

@@ -15,6 +15,8 @@ from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.objectives import FIGURES, METRICS, OBJECTIVES, in_words
 from paretoscope.engine.search.settings import Settings
 
+DROPPED = "has no weights. They are dropped when an earlier model is as good in every way."
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -106,8 +108,15 @@ class Model:
             return f"{words} ({self.metrics['false_alarms']:.1%} false alarms)"
         return words
 
+    @property
+    def usable(self) -> bool:
+        """Whether it still has its weights, as any model that was ever on a front does."""
+        return storage.weights_file(self.run_id, self.number).exists()
+
     def weights(self, fold: int | None = None) -> bytes:
         """Its own, or those of its cross-validation's network that never saw this fold."""
+        if fold is None and not self.usable:
+            raise UserError(f"Model {self.id} {DROPPED}")
         return self._read(storage.weights_file(self.run_id, self.number if fold is None else fold))
 
     def folds(self) -> NDArray[np.int8]:

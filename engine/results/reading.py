@@ -10,6 +10,7 @@ from paretoscope.db.tables import Generation, Run, Trial
 from paretoscope.engine import storage
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.home import size_of
 from paretoscope.engine.results import dossiers
 from paretoscope.engine.results.fronts import front_of
 from paretoscope.engine.results.model import Model
@@ -172,6 +173,11 @@ class RunView:
         return min(self.info.splits["val"], self.settings.validation or VALIDATION_IMAGES)
 
     @property
+    def disk(self) -> int:
+        """The bytes of its files."""
+        return size_of(storage.run_folder(self.id))
+
+    @property
     def best(self) -> str:
         """The front's best score, in words."""
         return self.front[0].score if self.front else ""
@@ -189,6 +195,7 @@ class RunView:
             "evaluated": len(self.trials),
             "failed": len(self.failures),
             "seconds": round(row.elapsed, 1),
+            "bytes": self.disk,
             "device": row.device,
             "flips": self.flips,
             "message": row.message,

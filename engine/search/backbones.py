@@ -49,6 +49,7 @@ def with_backbone(settings: Settings, info: DataInfo) -> Settings:
     settings = settings.model_copy(update={"backbone": found[0], "backbone_digest": digest})
     if not weights_of(settings).exists():
         storage.write_whole(weights_of(settings), content)
+    weights_of(settings).touch()  # in use, though no run names it yet
     return settings
 
 

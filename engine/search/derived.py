@@ -58,7 +58,10 @@ def _planned(run: RunView, names: Sequence[str], minutes: float | None) -> list[
 
 def _settings(run: RunView, method: str, minutes: float | None, **own: Any) -> Settings:
     theirs = run.settings
-    given = theirs.model_dump(include=_SCORING)
+    # A cluster's workers and cards are not this computer's.
+    given = theirs.model_dump(
+        include=_SCORING - ({"workers", "device"} if theirs.cluster else set())
+    )
     if method == theirs.pair.space:
         given |= theirs.model_dump(include=_EFFORT)
         if minutes is None and own["strategy"]:

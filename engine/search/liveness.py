@@ -9,6 +9,8 @@ import os
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,19 +49,49 @@ def is_alive(run_id: int) -> bool:
         return True
 
 
+def _first() -> Path:
+    return home("locks") / "first"
+
+
+def put_first(run_id: int) -> None:
+    _first().write_bytes(b"%d" % run_id)
+
+
+def _is_waiting(run_id: int) -> bool:
+    with suppress(Timeout), supervising().acquire(timeout=1):
+        return is_alive(run_id)
+    return True
+
+
+def takes_turn(run_id: int, cores: BaseFileLock) -> bool:
+    """Try for a moment to get the cores, unless another run that waits was put first."""
+    with suppress(Timeout):
+        cores.acquire(timeout=0.25)
+        first = run_id
+        with suppress(OSError, ValueError):
+            first = int(_first().read_bytes())
+        if first == run_id:
+            _first().unlink(missing_ok=True)
+        elif _is_waiting(first):
+            cores.release()
+            time.sleep(0.25)
+    return cores.is_locked
+
+
 def log_file(run_id: int) -> Path:
     return home("runs", str(run_id)) / "log.txt"
 
 
-def launch(run_id: int) -> None:
+def launch(run_id: int, on_cluster: bool) -> None:
     """Start a coordinator that outlives this process and its terminal; wait for its lock."""
     detached: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
         detached = {"creationflags": flags}
+    command = (sys.executable, "-P", "-m", "paretoscope.engine.search.process")
     with log_file(run_id).open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "paretoscope.engine.search.process", str(run_id)],
+            [*command, *["--cluster"] * on_cluster, str(run_id)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,

@@ -75,11 +75,14 @@ def opening(
     return alike([best.genome])
 
 
+def pacing_of(budget: Budget, plan: Plan, guide: Guide) -> Pacing:
+    if not budget.seconds:
+        return Pacing(steps=budget.short.steps or 0)
+    return Pacing(span=plan.allowance / budget.workers, workers=budget.workers, cases=guide.cases)
+
+
 def _guided(budget: Budget, plan: Plan, guide: Guide, scouts: Sequence[Member]) -> Guided:
-    settings, workers = budget.settings, budget.workers
-    pacing = Pacing(steps=budget.short.steps or 0)
-    if budget.seconds:
-        pacing = Pacing(span=plan.allowance / workers, workers=workers, cases=guide.cases)
+    settings, pacing = budget.settings, pacing_of(budget, plan, guide)
     latency = settings.limits.get("latency")
     strategy = Guided(seed=settings.seed, size=settings.size, pacing=pacing, latency=latency)
     for scout in scouts:

@@ -42,6 +42,15 @@ class Job(BaseModel):
     """The seconds that scoring took, or is expected to take."""
 
 
+class Searched(BaseModel):
+    """How the search itself stood when a later stage began."""
+
+    strategy: dict[str, Any]
+    front: list[Member]
+    scoring: dict[int, float]
+    parents: set[int]
+
+
 class Plan(BaseModel):
     stage: int = -1
     deadline: float | None = None
@@ -72,3 +81,10 @@ class Plan(BaseModel):
     """The `number` of the model that a published method itself would choose."""
     shares: list[float] = []
     """What each stage is expected to take, where the stages' own shares would mislead."""
+    searched: Searched | None = None
+    reopening: bool = False
+    """Whether the run had finished, and has just been given more time."""
+    renumbering: bool = False
+    """Whether its next proposal is the first since then, and so begins a generation."""
+    prunable: int | None = None
+    """The first trial whose weights may be dropped. Earlier releases promised to keep theirs."""

@@ -6,20 +6,23 @@ is fixed, whenever results arrive, which is what makes such a run repeatable.
 
 from collections.abc import Mapping
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.search.budget import Budget
 from paretoscope.engine.search.guide import DesignGuide
 from paretoscope.engine.search.methods import LONGER, WARM_UP
 from paretoscope.engine.search.objectives import OBJECTIVES, excess, scaled
-from paretoscope.engine.search.openings import kind_of, opening
-from paretoscope.engine.search.plan import Job, Plan
+from paretoscope.engine.search.openings import kind_of, opening, pacing_of
+from paretoscope.engine.search.plan import Job, Plan, Searched
 from paretoscope.engine.search.problem import DesignProblem
+from paretoscope.engine.search.reopening import rewind
 from paretoscope.engine.search.stages import Stage
 from paretoscope.engine.search.workload import own_workload, published_work
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.spaces.registry import read_design
+from paretoscope.engine.strategies.forecast import Guide
+from paretoscope.engine.strategies.guided import Guided
 from paretoscope.engine.strategies.listed import Listed, idle
 from paretoscope.engine.strategies.pbi import PENALTY
 from paretoscope.engine.strategies.protocol import Member, Proposal
@@ -62,6 +65,8 @@ class Planner:
         """`results` has the first trial of each design, by the design's key."""
         self.plan, self.budget, self.info, self.settings = plan, budget, info, budget.settings
         self.stages, self.results = self.settings.stages, dict(results)
+        if plan.reopening:
+            rewind(plan, self.settings)
         own = self.settings.published is None
         self._ceiling = budget.flops_ceiling(device, *own_workload(info)) if own else inf
         self._device = device
@@ -88,9 +93,23 @@ class Planner:
         self.plan.strategy = self.strategy.model_dump(mode="json")
         return self.plan
 
-    def advance(self, now: float) -> list[Closed]:
-        """Ask and tell until only results can help. If no job is then left, the run is over."""
-        plan, closed = self.plan, []
+    def needed(self) -> set[int]:
+        """The trials whose weights a later one may start from."""
+        plan = self.plan
+        members = {member.number for member in (*plan.front, *plan.contenders)}
+        jobs = {n for job in plan.jobs for n in (job.number, job.parent) if n is not None}
+        earlier = plan.searched.parents if plan.searched else set()
+        members |= set() if plan.pick is None else {plan.pick}
+        return members | jobs | earlier | self.strategy.parents()
+
+    def advance(self, now: float, hurried: bool = False) -> list[Closed]:
+        """Ask and tell until only results can help. If no job is then left, the run is over.
+
+        If `hurried` and under a clock, return with each new job, so that it can begin at once.
+        """
+        plan, closed = self.plan, list[Closed]()
+        if plan.reopening:
+            self._reopen(now)
         timed = self.budget.seconds is not None
         while True:
             self._answer_repeats()
@@ -100,6 +119,8 @@ class Planner:
             else:
                 room = len(plan.jobs) < self.settings.look_ahead
             if room and self._ask(now):
+                if hurried and timed:
+                    return closed
                 continue
             if ended:
                 closed += self._tell(ended)
@@ -169,16 +190,38 @@ class Planner:
     def _next_stage(self, now: float) -> None:
         plan, before = self.plan, (self.problem, self.strategy)
         space = self.stage.space
+        if plan.stage == self.settings.search_stage:
+            self.strategy.rest()
+            plan.searched = Searched(
+                strategy=self.strategy.model_dump(mode="json"),
+                front=plan.front,
+                scoring=plan.scoring,
+                parents=self.strategy.parents() | {member.number for member in plan.front},
+            )
         plan.stage += 1
-        plan.first_generation = plan.closed
-        plan.deadline = self.budget.deadline(plan.stage, now)
-        plan.allowance = self.budget.allowance(plan.stage, now)
-        plan.stale = 0
+        plan.first_generation, plan.renumbering = plan.closed, False
+        self._budget_stage(now)
         if self.stage.space != space:  # else the costs that it has worked out still serve
             self.problem = self._problem()
         self.strategy = opening(self.stage, self.budget, plan, self.problem, before)
         if self.stage.training:  # its members may be told other figures than the last stage's
             plan.front, plan.contenders = [], []
+
+    def _budget_stage(self, now: float) -> None:
+        self.plan.deadline = self.budget.deadline(self.plan.stage, now)
+        self.plan.allowance = self.budget.allowance(self.plan.stage, now)
+        self.plan.stale = 0
+
+    def _reopen(self, now: float) -> None:
+        plan = self.plan
+        for job in plan.jobs:  # cut off at the end
+            self.strategy.tell(job.ticket, job.member)
+        plan.jobs, plan.reopening, plan.renumbering = [], False, True
+        if plan.stage == self.settings.search_stage:
+            self._budget_stage(now)
+        if isinstance(self.strategy, Guided):
+            self.strategy.pacing = pacing_of(self.budget, plan, cast(Guide, self.problem))
+            self.strategy.finales = 0
 
     def _has_time(self, now: float) -> bool:
         plan, stage = self.plan, self.stage
@@ -198,10 +241,12 @@ class Planner:
         if not self._has_time(now) or (planned is None and plan.stale >= STALE):
             return False
         if plan.deadline is not None:
-            self.strategy.look_at_clock(plan.deadline - now)
+            self.strategy.look_at_clock(plan.deadline - now, self.budget.workers)
         ticket, proposal = self.strategy.asked, self.strategy.ask(self.problem)
         if proposal is None:
             return False
+        if plan.renumbering:
+            plan.first_generation, plan.renumbering = plan.closed - proposal.generation, False
         design = self.problem.design(proposal.genome)
         usual = (proposal.share, proposal.seconds, proposal.parent) == (None, None, None)
         repeats = usual and design.key in self.problem.tried

@@ -1,12 +1,14 @@
 """Worker processes, each with a pipe of its own, so that one's death costs only its own slice."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection, wait
 from multiprocessing.context import SpawnContext
 from multiprocessing.process import BaseProcess
+from typing import Protocol
 
 import psutil
 
+from paretoscope.engine.training.devices import Device
 from paretoscope.engine.training.slices import Outcome, Slice
 
 WORKER_MEMORY = 700 * 2**20
@@ -24,10 +26,38 @@ def worker_count(device: str, replayed: bool = False) -> int:
     return max(1, min(cores, psutil.virtual_memory().available // WORKER_MEMORY))
 
 
-def _serve(pipe: Connection) -> None:
+class Pool(Protocol):
+    """Whatever trains slices: this computer's processes, or a cluster's."""
+
+    @property
+    def device(self) -> Device: ...
+
+    @property
+    def size(self) -> int:
+        """How many slices it can have under way. A cluster's changes."""
+
+    @property
+    def busy(self) -> set[int]:
+        """The tickets of the slices under way. One may cease to be so without an outcome."""
+
+    def has_room(self, alone: bool = False) -> bool:
+        """`alone` asks for a process in which nothing else trains."""
+
+    def submit(self, ticket: int, work: Slice, alone: bool = False) -> None: ...
+
+    def collect(self, timeout: float) -> list[tuple[int, Outcome]]:
+        """Wait until a worker has news, at most `timeout` seconds."""
+
+    def abandon(self, ticket: int) -> None:
+        """End a slice that hangs, with its process."""
+
+    def close(self) -> None: ...
+
+
+def _serve(pipe: Connection, card: int | None) -> None:
     from paretoscope.engine.search.worker import serve
 
-    serve(pipe)
+    serve(pipe, card)
 
 
 @dataclass
@@ -35,6 +65,7 @@ class _Worker:
     process: BaseProcess
     pipe: Connection
     ready: bool = False
+    alone: bool = False
     tickets: list[int] = field(default_factory=list)
 
     def end(self) -> None:
@@ -43,75 +74,82 @@ class _Worker:
         self.pipe.close()
 
 
-class Pool:
-    def __init__(self, context: SpawnContext, size: int, device: str) -> None:
-        """A CPU gets `size` processes. A GPU gets one, with `size` lanes."""
-        self._context, self._device = context, device
-        self._lanes = 1 if device == "cpu" else size
-        self._workers = [self._start() for _ in range(size // self._lanes)]
-        self._false_starts = 0
+class LocalPool:
+    def __init__(self, context: SpawnContext, size: int, device: Device) -> None:
+        """A CPU gets `size` processes. Each GPU gets one, and they share `size` lanes."""
+        self._context, self.device = context, device
+        processes = size if device.kind == "cpu" else min(size, device.cards)
+        self._lanes, self._false_starts = size // processes, 0
+        self.size = processes * self._lanes
+        self._workers = [self._start(place) for place in range(processes)]
 
-    def _start(self) -> _Worker:
+    def _start(self, place: int) -> _Worker:
         ours, theirs = self._context.Pipe()
-        process = self._context.Process(target=_serve, args=(theirs,), daemon=True)
+        card = place if self.device.cards > 1 else None
+        process = self._context.Process(target=_serve, args=(theirs, card), daemon=True)
         process.start()
         theirs.close()
         return _Worker(process, ours)
 
-    def _free(self) -> _Worker | None:
-        ready = (each for each in self._workers if each.ready)
-        return next((each for each in ready if len(each.tickets) < self._lanes), None)
+    def _free(self, alone: bool) -> _Worker | None:
+        free = (
+            each
+            for each in self._workers
+            if each.ready and len(each.tickets) < (1 if alone or each.alone else self._lanes)
+        )
+        return min(free, key=lambda each: len(each.tickets), default=None)
 
-    @property
-    def has_room(self) -> bool:
-        return self._free() is not None
+    def has_room(self, alone: bool = False) -> bool:
+        return self._free(alone) is not None
 
     @property
     def busy(self) -> set[int]:
-        """The tickets of the slices under way."""
         return {ticket for worker in self._workers for ticket in worker.tickets}
 
-    def submit(self, ticket: int, work: Slice) -> None:
-        """Hand a slice to a free worker. If that has just died, the ticket does not become busy."""
-        worker = self._free()
+    def submit(self, ticket: int, work: Slice, alone: bool = False) -> None:
+        worker = self._free(alone)
         assert worker
         try:
             worker.pipe.send((ticket, work))
             worker.tickets.append(ticket)
+            worker.alone = alone
         except OSError:
             self._replace(worker)
 
     def collect(self, timeout: float) -> list[tuple[int, Outcome]]:
-        """Wait until a worker has news, at most `timeout` seconds.
-
-        When a process ends, the slices in its other lanes cease to be busy, without an outcome.
-        """
         readable = wait([worker.pipe for worker in self._workers], timeout)
-        answers = [self._read(worker) for worker in self._workers if worker.pipe in readable]
-        return [answer for answer in answers if answer]
+        answering = [worker for worker in self._workers if worker.pipe in readable]
+        return [answer for worker in answering for answer in self._read(worker)]
 
-    def _read(self, worker: _Worker) -> tuple[int, Outcome] | None:
+    def _read(self, worker: _Worker) -> list[tuple[int, Outcome]]:
         try:
             answer: tuple[int, Outcome] | None = worker.pipe.recv()
         except (EOFError, OSError):
             self._replace(worker)
             failure = f"Its process died (code {worker.process.exitcode}); memory may be short."
-            return (worker.tickets[-1], Outcome(failure=failure)) if worker.tickets else None
+            return [(ticket, Outcome(failure=failure, doubtful=True)) for ticket in worker.tickets]
         worker.ready, self._false_starts = True, 0
-        if answer:
-            ticket, outcome = answer
-            worker.tickets.remove(ticket)
-            # After an error, a GPU's context may be unusable for the rest of the process.
-            if outcome.failure and not outcome.diverged and self._device != "cpu":
-                self._replace(worker)
-        return answer
+        if not answer:
+            return []
+        ticket, outcome = answer
+        worker.tickets.remove(ticket)
+        if outcome.failure and not outcome.diverged and self.device.kind != "cpu":
+            # Another lane may have used up the card's memory, or spoilt its context for good.
+            outcome = replace(outcome, doubtful=self._lanes > 1 and not worker.alone)
+            self._replace(worker)
+        worker.alone = False
+        return [(ticket, outcome)]
+
+    def abandon(self, ticket: int) -> None:
+        self._replace(next(each for each in self._workers if ticket in each.tickets))
 
     def _replace(self, worker: _Worker) -> None:
         worker.end()
         self._false_starts += not worker.ready
-        if self._false_starts > 2 * len(self._workers):
+        if self._false_starts > 2 + 2 * len(self._workers):
             raise RuntimeError("worker processes die as they start")
-        self._workers[self._workers.index(worker)] = self._start()
+        place = self._workers.index(worker)
+        self._workers[place] = self._start(place)
 
     def close(self) -> None:
         for worker in self._workers:

@@ -6,51 +6,90 @@ Heavy imports come late. Whoever starts the process waits until it holds its loc
 import os
 import sys
 import traceback
-from contextlib import suppress
-from time import monotonic
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from typing import TYPE_CHECKING
 
-from filelock import BaseFileLock, Timeout
-
+from paretoscope.engine.clock import awake
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.forks import prepared_context
-from paretoscope.engine.search.liveness import cores_lock, log_file, run_lock
+from paretoscope.engine.search.liveness import cores_lock, log_file, run_lock, takes_turn
+
+if TYPE_CHECKING:
+    from paretoscope.engine.search.pool import Pool
+
+QUEUED = "Waiting for another search to end or pause"
 
 
-def _coordinate(run_id: int, began: float, cores: BaseFileLock) -> str:
-    queued = monotonic()
-    while not _taken(cores):
+class _Requested(Exception):
+    """A pause or a stop, before the run's turn had come."""
+
+
+def _wait(run_id: int, activity: str, over: Callable[[], object]) -> float:
+    """Gives the seconds that it took, which cost no budget."""
+    began = awake()
+    while not over():
         from paretoscope.engine.search.records import update
 
-        if request := update(run_id, activity="Waiting for another search to end or pause").request:
-            return request
-    began += monotonic() - queued
+        if request := update(run_id, activity=activity).request:
+            raise _Requested(request)
+    return awake() - began
+
+
+def _local_pool(run_id: int, held: ExitStack) -> tuple["Pool", float]:
+    # Two searches at once would each get half the speed, so they take turns.
+    cores = cores_lock()
+    held.callback(cores.release)
+    waited = _wait(run_id, QUEUED, lambda: takes_turn(run_id, cores))
     context = prepared_context()
 
     from paretoscope.engine.search.records import update
+    from paretoscope.engine.search.settings import Settings
 
-    run = update(run_id, status="running", activity="Starting")
+    settings = Settings.model_validate(
+        update(run_id, status="running", activity="Starting").settings
+    )
+
+    from paretoscope.engine.search import coordinator, pool  # noqa: F401 (loads while workers do)
+    from paretoscope.engine.training.devices import find_device
+
+    device = find_device(settings.device)
+    usual = device.cards * pool.worker_count(device.kind, replayed=not settings.published)
+    workers = pool.LocalPool(context, settings.workers or usual, device)
+    return held.enter_context(closing(workers)), waited
+
+
+def _cluster_pool(run_id: int, held: ExitStack) -> tuple["Pool", float]:
+    from paretoscope.engine.results.reading import read_run
+    from paretoscope.engine.search.cluster import ClusterPool
+    from paretoscope.engine.search.coordinator import NO_WORKER
+
+    run = read_run(run_id)
+    workers = held.enter_context(closing(ClusterPool(run.settings, run.info)))
+    return workers, _wait(run_id, NO_WORKER, lambda: workers.collect(0.25) or workers.size)
+
+
+def _coordinate(run_id: int, on_cluster: bool, began: float, held: ExitStack) -> str:
+    pool, waited = (_cluster_pool if on_cluster else _local_pool)(run_id, held)
 
     from paretoscope.engine.search.coordinator import Coordinator
+    from paretoscope.engine.search.records import update
 
-    return Coordinator(run, lambda: run.elapsed + monotonic() - began).work(context)
-
-
-def _taken(lock: BaseFileLock) -> bool:
-    with suppress(Timeout):
-        lock.acquire(timeout=0.25)
-    return lock.is_locked
+    run = update(run_id, status="running", activity="Starting")
+    return Coordinator(run, lambda: run.elapsed + awake() - began - waited, pool).work()
 
 
-def main(run_id: int) -> None:
-    began = monotonic()
-    # Two searches at once would each get half the speed, so they take turns.
-    cores = cores_lock()
-    with run_lock(run_id):
-        print("ready", flush=True)
+def main(run_id: int, on_cluster: bool) -> None:
+    began = awake()
+    with run_lock(run_id), ExitStack() as held:
+        with suppress(OSError):  # whoever started it may have been killed
+            print("ready", flush=True)
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
         status, message = "failed", None
         try:
-            status = _coordinate(run_id, began, cores)
+            status = _coordinate(run_id, on_cluster, began, held)
+        except _Requested as request:
+            status = str(request)
         except UserError as error:
             message = str(error)
         except Exception as error:
@@ -60,8 +99,7 @@ def main(run_id: int) -> None:
         from paretoscope.engine.search.records import conclude
 
         conclude(run_id, status, message)
-        cores.release()
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(int(sys.argv[-1]), "--cluster" in sys.argv)

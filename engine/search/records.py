@@ -30,7 +30,12 @@ def settled(run_id: int) -> Run:
     alive = is_alive(run_id)  # first: a coordinator writes its last status, then frees its lock
     run = load(run_id)
     if run.status in ACTIVE and not alive:
-        return update(run_id, status="interrupted", request=None)
+        try:
+            return update(run_id, status="interrupted", request=None)
+        except storage.Unwritable as error:
+            return run.sqlmodel_update(
+                {"status": "interrupted", "request": None, "message": str(error)}
+            )
     return run
 
 
@@ -51,5 +56,6 @@ def conclude(run_id: int, status: str, message: str | None = None) -> None:
         run.message = run.message if message is None else message
         run.progress = 1.0 if status == "finished" else run.progress
     if run.status not in RESUMABLE:
-        for checkpoint in storage.run_folder(run_id).glob("*.checkpoint.*"):
-            checkpoint.unlink()
+        folder = storage.run_folder(run_id)
+        for unfinished in {*folder.glob("*.checkpoint.*"), *folder.glob("*.part")}:
+            unfinished.unlink(missing_ok=True)

@@ -110,6 +110,7 @@ def _settings(
         "method": TRAIN,
         "space": None,
         "beside": None,
+        "cluster": None,
         "baselines": (),
         "parent": model.id,
         "minutes": minutes,

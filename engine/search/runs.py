@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from paretoscope.db import queries
 from paretoscope.db.tables import Run
@@ -10,11 +11,14 @@ from paretoscope.engine import storage
 from paretoscope.engine.data import catalog
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
+from paretoscope.engine.home import home
 from paretoscope.engine.progress import Progress, silent
 from paretoscope.engine.search import backbones, records
-from paretoscope.engine.search.liveness import launch, run_lock, supervising
+from paretoscope.engine.search.connecting import connect
+from paretoscope.engine.search.liveness import launch, put_first, run_lock, supervising
 from paretoscope.engine.search.plan import Plan
 from paretoscope.engine.search.records import ACTIVE, RESUMABLE
+from paretoscope.engine.search.reopening import prolonged, why_not
 from paretoscope.engine.search.settings import Settings
 
 
@@ -56,10 +60,7 @@ def create(
     info: DataInfo, settings: Settings, began: float, prepare: Callable[[int], object] | None = None
 ) -> int:
     """Write a run's row, `prepare` its files and state, and start its coordinator."""
-    if settings.device not in ("auto", "cpu"):
-        from paretoscope.engine.training.devices import find_device
-
-        find_device(settings.device)
+    _check_workers(settings)
     with supervising():
         with storage.database(writes=True) as session:
             run = Run(
@@ -70,11 +71,20 @@ def create(
                 elapsed=time.monotonic() - began,
             )
             session.add(run)
-        storage.run_folder(run.id).mkdir(exist_ok=True)
+        home("runs", str(run.id))
         if prepare:
             prepare(run.id)
-        launch(run.id)
+        launch(run.id, bool(settings.cluster))
     return run.id
+
+
+def _check_workers(settings: Settings) -> None:
+    if settings.cluster:
+        connect(settings.cluster).close()
+    elif settings.device not in ("auto", "cpu"):
+        from paretoscope.engine.training.devices import find_device
+
+        find_device(settings.device)
 
 
 def pause(run_id: int) -> None:
@@ -97,21 +107,59 @@ def stop(run_id: int) -> None:
             records.conclude(run_id, "stopped")
 
 
-def resume(run_id: int, workers: int | None = None) -> None:
+def resume(
+    run_id: int,
+    workers: int | None = None,
+    minutes: float | None = None,
+    cluster: str | None = None,
+    device: str | None = None,
+) -> None:
+    """Carry on with a run that is unfinished or, for `minutes` more, with one that is finished.
+
+    The other arguments replace the run's own. The cluster `none` is this computer.
+    """
     if records.current(records.load(run_id)).request:
         wait(run_id)
+    given = {"workers": workers, "cluster": cluster, "device": device}
+    given = {name: value for name, value in given.items() if value is not None}
+    given |= {"cluster": None} if cluster == "none" else {}
+    if (run := records.current(records.load(run_id))).status not in (*ACTIVE, "stopped"):
+        _check_workers(Settings.of(**run.settings | given))
     with supervising():
         run = records.settled(run_id)
+        if minutes is not None and run.status != "finished":
+            raise UserError(f"Run {run_id} is {run.status}. Only a finished run gets more time.")
         if run.status in ACTIVE:
             return
-        if run.status not in RESUMABLE:
-            raise UserError(f"Run {run_id} is {run.status} and cannot go on. Start a new search.")
-        settings = Settings.of(**run.settings | ({} if workers is None else {"workers": workers}))
+        settings, state = Settings.of(**run.settings | given), run.state or {}
+        if minutes is not None:
+            if cause := why_not(settings, state):
+                raise UserError(f"Run {run_id} cannot go on. {cause} Train a model longer instead.")
+            settings, state = prolonged(settings, run.elapsed, minutes), state | {"reopening": True}
+        elif run.status not in RESUMABLE:
+            way = "Give it more time with --minutes" if run.status == "finished" else "Search anew"
+            raise UserError(f"Run {run_id} is {run.status}. {way}.")
         with run_lock(run_id):  # its last coordinator may be just leaving
-            stored = settings.model_dump(mode="json")
-            again = {"status": "queued", "activity": "Starting", "message": ""}
-            records.update(run_id, settings=stored, **again)
-        launch(run_id)
+            again = {"status": "queued", "activity": "Starting", "message": "", "state": state}
+            records.update(run_id, settings=settings.model_dump(mode="json"), **again)
+        launch(run_id, bool(settings.cluster))
+
+
+def in_the_way(run_id: int) -> list[int]:
+    """The runs that train on this computer while this one waits for its turn."""
+    with storage.database() as session:
+        rows = [row for row in queries.active(session) if not row.settings.get("cluster")]
+    waits = any(row.id == run_id and row.status == "queued" for row in rows)
+    return [row.id for row in rows if waits and records.current(row).status == "running"]
+
+
+def start_now(run_id: int) -> None:
+    """Pause the run that this one waits for, and go before any others that wait."""
+    if others := in_the_way(run_id):
+        put_first(run_id)
+    for other in others:
+        with suppress(UserError):  # it has just ended
+            pause(other)
 
 
 def wait(run_id: int, progress: Progress = silent) -> None:
@@ -137,10 +185,26 @@ def delete(run_id: int) -> None:
         with supervising():
             if (run := records.settled(run_id)).status in ACTIVE:
                 continue  # resumed in the meantime
+            if not shutil.disk_usage(home()).free:  # the database needs room even to forget
+                shutil.rmtree(storage.run_folder(run_id), ignore_errors=True)
             with run_lock(run_id), storage.database(writes=True) as session:
                 session.delete(run)
-            shutil.rmtree(storage.run_folder(run_id), ignore_errors=True)
+            _sweep()
             return
+
+
+def _sweep() -> None:
+    """Remove the files of runs that are no more. Call inside `supervising`."""
+    with storage.database() as session:
+        rows = queries.runs(session)
+    ids, digests = {str(r.id) for r in rows}, {r.settings.get("backbone_digest") for r in rows}
+    for folder in home("runs").iterdir():
+        if folder.name.isdecimal() and folder.name not in ids:
+            shutil.rmtree(folder, ignore_errors=True)
+    for file in home("backbones").glob("*.safetensors"):
+        # A search that is being started has copied its own, and has no row yet.
+        if file.stem not in digests and time.time() > file.stat().st_mtime + 600:
+            file.unlink()
 
 
 def runs_on(data_id: str) -> list[int]:

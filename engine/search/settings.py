@@ -52,6 +52,8 @@ class Settings(BaseModel):
     """With a budget in generations: how many trials may be asked for before the first is told."""
     workers: int | None = Field(default=None, ge=1, le=512)
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    cluster: str | None = Field(default=None, min_length=1)
+    """The address of a Dask scheduler, whose workers then train."""
     pretrained: str = "auto"
     """Where pretrained weights come from: `auto` (the cache), `download`, `none`, or a file."""
     backbone: str | None = None
@@ -135,6 +137,11 @@ class Settings(BaseModel):
             training = published.last.training.for_baselines()
             return (Stage("Training baselines", "baselines", 1, "baseline", training),)
         return (published.last,) if self.cell else (search, published.last)
+
+    @property
+    def search_stage(self) -> int:
+        """Its place in `stages`: after the warm-up, where there is one."""
+        return 0 if self.published else 1
 
     @property
     def _objectives(self) -> tuple[str, ...]:

@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
 
 import torch
 
+from paretoscope.engine.training.devices import use_card
 from paretoscope.engine.training.slices import Outcome, Slice
 from paretoscope.engine.training.trainer import stepping
 
@@ -32,6 +34,18 @@ def _receive(pipe: Connection, inbox: Inbox) -> None:
             inbox.put(pipe.recv())
 
 
+def failed(error: Exception) -> Outcome:
+    with suppress(OSError):  # the log's disk may be full
+        traceback.print_exception(error)
+    return Outcome(failure=f"{type(error).__name__}: {error}")
+
+
+def settle_thread() -> None:
+    """Any thread that trains does this first, or a seed would give other weights in it."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # decayed weights would otherwise slow a CPU manyfold
+
+
 def outcomes(inbox: Inbox) -> Iterator[tuple[int, Outcome]]:
     """Each slice that has come gets a step in turn. A GPU overlaps them; a CPU is sent only one."""
     lanes: dict[int, tuple[int, Iterator[Outcome | None]]] = {}
@@ -44,20 +58,22 @@ def outcomes(inbox: Inbox) -> Iterator[tuple[int, Outcome]]:
             try:
                 outcome = next(steps)
             except Exception as error:
-                traceback.print_exc()
-                outcome = Outcome(failure=f"{type(error).__name__}: {error}")
+                outcome = failed(error)
             if outcome:
                 del lanes[lane]
                 yield ticket, outcome
 
 
-def serve(pipe: Connection) -> None:
+def serve(pipe: Connection, card: int | None) -> None:
+    if card is not None:
+        use_card(card)
+    with suppress(OSError):  # short of memory, Linux should end a worker and not the coordinator
+        Path("/proc/self/oom_score_adj").write_bytes(b"500")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     inbox = Inbox()
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     threading.Thread(target=_receive, args=(pipe, inbox), daemon=True).start()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)  # decayed weights would otherwise slow a CPU manyfold
+    settle_thread()
     pipe.send(None)  # ready
     for answer in outcomes(inbox):
         pipe.send(answer)

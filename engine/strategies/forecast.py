@@ -71,6 +71,8 @@ class Try(BaseModel):
     number: int = 0
     error: float = 1.0
     latency: float = 0.0
+    heritable: bool = True
+    """Whether its weights are still held."""
 
     @property
     def schooling(self) -> float:

@@ -35,8 +35,8 @@ class Guided(Strategy):
     failed: list[Genome] = []
     finales: int = 0
 
-    def look_at_clock(self, left: float) -> None:
-        self.pacing.left = left
+    def look_at_clock(self, left: float, workers: int) -> None:
+        self.pacing.left, self.pacing.workers = left, workers
 
     def ask(self, problem: Problem) -> Proposal | None:
         forecast = Forecast(cast(Guide, problem), self.seen)
@@ -71,6 +71,14 @@ class Guided(Strategy):
         if len(self.seen) > MEMORY:
             kept = {each.number for each in self.population}
             self.seen.remove(min(self.seen, key=lambda each: each.number in kept))
+
+    def parents(self) -> set[int]:
+        return super().parents() | {each.number for each in self.seen if each.heritable}
+
+    def rest(self) -> None:
+        front = super().parents()
+        for each in self.seen:
+            each.heritable &= each.number in front
 
     def _begun(self, guide: Guide, family: str) -> list[Try]:
         tries = (*self.seen, *self.pending.values())

@@ -21,6 +21,11 @@ class Listed(Strategy):
         if member:
             self.population.append(member)
 
+    def parents(self) -> set[int]:
+        return super().parents() | {
+            each.parent for each in self.proposals if each.parent is not None
+        }
+
 
 def idle() -> Listed:
     return Listed(size=1, proposals=[])

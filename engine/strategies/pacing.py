@@ -17,6 +17,8 @@ GROWTH = 0.06
 """A training's seconds, as a share of those that the search has had."""
 MULTIPLES = (1, 3, 8)
 """Of that, to choose from."""
+THINKING = 0.15
+"""Seconds for each worker. With shorter trainings, they would queue for the next proposal."""
 FEWEST_STEPS = 60
 FURTHER = 0.5
 """The fewest steps, as a share of the inherited ones. Fewer would only draw a new lot."""
@@ -51,7 +53,8 @@ class Pacing(BaseModel):
 
     @property
     def lengths(self) -> list[float]:
-        usual = max(self.first, self._patience * GROWTH * (self.span - self.left))
+        grown = self._patience * GROWTH * (self.span - self.left)
+        usual = max(self.first, grown, THINKING * self.workers)
         return [usual * multiple for multiple in MULTIPLES]
 
     @property
@@ -67,7 +70,8 @@ class Pacing(BaseModel):
     def tries(self, forecast: Forecast, genome: Genome, lengths: Sequence[float]) -> Iterator[Try]:
         """From the weights that are worth most to it, for about so many seconds each."""
         guide, pace = forecast.guide, forecast.pace(genome)
-        worths = ((guide.kinship(p.genome, genome) * p.schooling, p.number) for p in forecast.seen)
+        held = (each for each in forecast.seen if each.heritable)
+        worths = ((guide.kinship(p.genome, genome) * p.schooling, p.number) for p in held)
         inherited, parent = max(worths, default=(0, 0))
         start = Try(genome=genome, steps=self.steps)
         if inherited:

@@ -82,8 +82,16 @@ class Strategy(BaseModel):
         come in any order. None stands for a trial that failed."""
         raise NotImplementedError
 
-    def look_at_clock(self, left: float) -> None:
-        """Under a budget in minutes, it is shown the seconds that are left before it is asked."""
+    def look_at_clock(self, left: float, workers: int) -> None:
+        """Under a budget in minutes, it is shown before it is asked how many seconds are left,
+        and how many workers there are now."""
+
+    def parents(self) -> set[int]:
+        """The `number` of each trial whose weights it, or a later stage, may yet start from."""
+        return {member.number for member in self.population}
+
+    def rest(self) -> None:
+        """Its stage is over, though it may be given more time. Let `parents` be few."""
 
     def trials_in(self, generation: int) -> int:
         """The same for every generation after the first."""

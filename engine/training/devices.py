@@ -1,5 +1,6 @@
 """Which device trains, and how networks and pixels are put on it."""
 
+import os
 import shutil
 import warnings
 from contextlib import AbstractContextManager, nullcontext
@@ -17,6 +18,7 @@ class Device(NamedTuple):
     """`cuda`, `mps` or `cpu`."""
     name: str
     advice: str = ""
+    cards: int = 1
 
 
 def _advice() -> str:
@@ -36,7 +38,7 @@ def _advice() -> str:
 
 def find_device(wanted: str = "auto") -> Device:
     if wanted in ("auto", "cuda") and torch.cuda.is_available():
-        return Device("cuda", torch.cuda.get_device_name())
+        return Device("cuda", torch.cuda.get_device_name(), cards=torch.cuda.device_count())
     if wanted in ("auto", "mps") and torch.backends.mps.is_available():
         return Device("mps", "Apple GPU")
     if wanted == "cpu":
@@ -45,6 +47,14 @@ def find_device(wanted: str = "auto") -> Device:
         return Device("cpu", "CPU", _advice())
     way_out = _advice() if wanted == "cuda" else ""
     raise UserError(f"There is no {wanted} device here. {way_out or 'Use the device auto or cpu.'}")
+
+
+def use_card(number: int) -> None:
+    """Before this process first uses CUDA: show it one card alone. Numbers go round."""
+    if count := torch.cuda.device_count():
+        listed = os.environ.get("CUDA_VISIBLE_DEVICES")
+        cards = listed.split(",")[:count] if listed else list(map(str, range(count)))
+        os.environ["CUDA_VISIBLE_DEVICES"] = cards[number % len(cards)]
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:

@@ -62,5 +62,7 @@ class Outcome:
     failure: str | None = None
     diverged: bool = False
     """Whether the failure is that, which is the design's own doing."""
+    doubtful: bool = False
+    """Whether the failure may be another's doing, as when a process is killed."""
     overhead: float = 0.0
     """The seconds that building the network, and reading and writing its checkpoint, took."""

@@ -1,19 +1,22 @@
 """The dashboard in real Chromium."""
 
 import re
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from paretoscope.app.widgets.navigation import PAGES
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.results.choosing import pick
 from paretoscope.engine.results.reading import read_run, read_runs
 from paretoscope.engine.search import runs
 from paretoscope.engine.search.settings import Settings
 
+from browsing import shows
 from drawing import draw_shades
-from driving import serving, until
+from driving import TOKEN, serving, until
 
 pytestmark = pytest.mark.browser
 
@@ -31,6 +34,18 @@ TARGET = f"""() => {{
   }}
   return [box.x + box.width * (1 + p[0] / p[3]) / 2, box.y + box.height * (1 - p[1] / p[3]) / 2];
 }}"""
+
+
+HEADINGS = {
+    "Home": "Your runs",
+    "Data": "Stored data sets",
+    "New search": "This computer trains on",
+    "Monitor": "The front as a table",
+    "Choose": "Level with the best",
+    "Inspect": "Held-out images of every class",
+    "Predict": "Run the model",
+    "Export": "Download the model",
+}
 
 
 def eye(page):
@@ -142,8 +157,9 @@ def test_from_images_to_a_live_front_to_a_test_score(page):
 
 def test_the_sample_is_one_click_and_outlives_the_dashboard(chromium):
     with serving() as address, chromium.new_page() as page:
-        page.goto(f"{address}/choose")
+        page.goto(f"{address}/choose?token={TOKEN}")
         expect(page.get_by_text("There is no search yet")).to_be_visible(timeout=60_000)
+        assert TOKEN not in page.url
         press(page, "Home", "link")
         press(page, "sample search")
         expect(page.get_by_text("Run 1: synthetic-cells").first).to_be_visible(timeout=60_000)
@@ -161,6 +177,26 @@ def test_a_segmentation_is_shown_and_a_run_is_deleted(searched, page):
     press(page, "Delete it")
     expect(page.get_by_text("Run 2: discs")).to_have_count(0)
     assert [run.id for run in read_runs()] == [1]
+
+
+def test_every_page_asks_nothing_of_any_other_server(searched, page):
+    """The fixture holds each request against the dashboard's own address."""
+    page.goto("/?run=1")
+    for title, _ in PAGES.values():
+        with page.expect_navigation() if title != "Home" else nullcontext():
+            page.get_by_role("link", name=title, exact=True).click()
+        shows(page, re.compile(HEADINGS.get(title, title)))
+    assert len(page.requests()) > 10
+
+
+def test_a_waiting_run_starts_with_one_click_and_a_finished_one_gets_more_time(searched, page):
+    runs.resume(1, workers=1, minutes=30)
+    until(lambda: read_run(1).row.status == "running")
+    page.goto("/monitor?run=2")
+    press(page, "More time")
+    press(page, "Search on")
+    press(page, "Pause the other and start now")
+    until(lambda: [run.row.status for run in read_runs()] == ["running", "paused"])
 
 
 def test_names_are_shown_as_typed(page, tmp_path):

@@ -103,7 +103,7 @@ def test_a_pause_in_the_first_stage_changes_nothing():
     assert read_run(run_id).row.status == "paused"
     runs.resume(run_id, workers=2)
     runs.wait(run_id)
-    weights = [[model.weights() for model in run.models] for run in (unbroken, read_run(run_id))]
+    weights = [[model.weights() for model in run.front] for run in (unbroken, read_run(run_id))]
     assert weights[0] == weights[1]
 
 

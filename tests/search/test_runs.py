@@ -1,16 +1,19 @@
 """Real coordinators and workers."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import psutil
 import pytest
 
+from paretoscope.benchmarks import faults
 from paretoscope.engine import storage
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.results.reading import read_model, read_run, read_runs
+from paretoscope.engine.results.reading import read_run, read_runs
 from paretoscope.engine.search import runs
 from paretoscope.engine.search.settings import Settings
 
-from driving import until
+from driving import document, until
 
 
 def start(**given):
@@ -30,11 +33,6 @@ def coordinator_of(run_id):
         return process.cmdline()[-2:] == ["paretoscope.engine.search.process", str(run_id)]
 
     return next(p for p in psutil.Process().children() if p.status() != "zombie" and is_it(p))
-
-
-def workers_of(run_id):
-    family = coordinator_of(run_id).children(recursive=True)
-    return [p for p in family if not p.children() and "resource_tracker" not in str(p.cmdline())]
 
 
 def alive(processes):
@@ -62,41 +60,39 @@ def test_one_seed_gives_one_result_through_pause_crash_and_other_workers(monkeyp
     runs.resume(run_id, workers=2)
     broken = finished(run_id)
 
-    def essence(run):
-        models = [(m.number, m.generation, m.objectives, m.weights()) for m in run.models]
-        return models, [(each.number, each.population) for each in run.generations]
-
-    assert essence(broken) == essence(unbroken)
+    assert faults.essence(broken.id) == faults.essence(unbroken.id)
     assert [each.number for each in broken.generations] == [0, 1, 2, 3]
     assert not list(storage.run_folder(run_id).glob("*checkpoint*"))
 
 
-def test_a_dying_worker_costs_one_trial_and_stop_keeps_the_models():
-    run_id = start(generations=1000, workers=1, steps=300)
+@pytest.mark.parametrize("method", ["random", "ga-cnn"])
+def test_kills_at_random_moments_change_nothing(method):
+    kills, _, differing = faults.trial(method, kills=3, seed=1)
+    assert (kills.total(), differing) == (3, 0)
+
+
+def test_stop_keeps_the_models_and_leaves_no_process():
+    run_id = start(generations=1000, workers=1)
     until(lambda: read_run(run_id).models)
-
-    def a_kill_has_cost_a_trial():  # one that hits an idle worker costs nothing
-        workers_of(run_id)[0].kill()
-        count = len(read_run(run_id).trials)
-        until(lambda: len(read_run(run_id).trials) > count)
-        return read_run(run_id).failures
-
-    (failure,) = until(a_kill_has_cost_a_trial)
-    until(lambda: read_run(run_id).models[-1].number > failure.number)
     family = coordinator_of(run_id).children(recursive=True)
     runs.stop(run_id)
     runs.wait(run_id)
 
     run = read_run(run_id)
-    assert "died" in failure.failure
-    assert (run.row.status, len(run.failures)) == ("stopped", 1)
+    assert run.row.status == "stopped"
     assert all(model.weights() for model in run.front)
     assert {each.number for each in run.generations} == {t.generation for t in run.trials}
     until(lambda: not alive(family))
     with pytest.raises(UserError, match="stopped"):
         runs.resume(run_id)
-    with pytest.raises(UserError, match="no model"):
-        read_model(failure.id)
+
+
+def test_commands_at_once_never_meet_a_locked_database(searched):
+    runs.resume(1, workers=1, minutes=30)
+    model = read_run(2).front[0].id
+    commands = [("runs",), ("keep", model, "--name", "a"), ("pick", 2), ("front", 1)] * 2
+    with ThreadPoolExecutor(8) as threads:
+        assert all(threads.map(lambda each: document(*each), commands))
 
 
 def test_runs_take_turns_and_deleting_one_lets_the_next_begin():
