@@ -119,17 +119,13 @@ def main() -> None:
         if given.kind == "busy":
             seconds = coordinate(Settings(minutes=given.minutes), pool, data=DATA)
             share = pool.worked / (pool.size * seconds)
-            print(
-                f"{pool.size} workers, {len(pool.finished):,} models in {seconds:.0f} s: {share:.1%} busy"
-            )
+            print(f"{len(pool.finished):,} models in {seconds:.0f} s. Busy: {share:.1%}")
             return
         settings = Settings(method=given.method, generations=1 + given.models // 8, population=8)
         coordinate(settings, pool, data=DATA)
         count = len(pool.finished)
-        early, whole = (pool.finished[n - 1] / n for n in (count // 10, count))
-        print(
-            f"A model: {1000 * early:.1f} ms over {count // 10:,}, {1000 * whole:.1f} ms over {count:,}"
-        )
+        early, whole = (1000 * pool.finished[n - 1] / n for n in (count // 10, count))
+        print(f"A model: {early:.1f} ms over {count // 10:,}, {whole:.1f} ms over {count:,}")
         print(f"Ratio {whole / early:.2f}. Weights kept: {size_of(home('runs')) // len(WEIGHTS):,}")
 
 
