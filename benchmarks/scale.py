@@ -38,7 +38,7 @@ class Waiting:
     coordinator: Coordinator
 
     def __init__(self, size: int, instant: bool) -> None:
-        self.size, self._instant, self._rng = size, instant, Random(0)
+        self.size, self._instant = size, instant
         self._ends: dict[int, tuple[float, Outcome]] = {}
         self._trained: dict[int, float] = {}
         self.worked = 0.0
@@ -65,7 +65,7 @@ class Waiting:
         if reached.seconds < whole - 1e-6:
             self._trained[ticket] = reached.seconds
         else:
-            error = 0.5 * flops**-0.15 + 0.5 * reached.steps**-0.5 + self._rng.uniform(0, 0.01)
+            error = 0.5 * flops**-0.15 + 0.5 * reached.steps**-0.5 + Random(work.seed).random() / 20
             scores = Scores({"accuracy": 1 - error}, np.eye(2, dtype=np.int64), 0.0, flips="all")
             outcome = Outcome(WEIGHTS, reached, scores)
         self.worked += seconds

@@ -31,13 +31,14 @@ def test_a_home_of_each_format_opens_whole_and_its_paused_run_goes_on(version, o
     zipfile.ZipFile(Path(__file__).parent / f"homes/{version}.zip").extractall(own_home)
     finished, paused = read_run(1), read_run(2)
     assert (finished.row.status, paused.row.status) == ("finished", "paused")
+    count = len(paused.models)
     earlier = [*finished.models, *paused.models] if version < 4 else finished.front
 
     runs.resume(2)
     runs.wait(2)
 
     assert (read_run(2).row.status, read_run(2).failures) == ("finished", [])
-    assert len(read_run(2).models) > len(paused.models)
+    assert len(read_run(2).models) > count
     for model in earlier:
         assert held_out(model).scores["accuracy"] == model.metrics["accuracy"]
 
