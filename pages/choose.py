@@ -78,7 +78,9 @@ best, front = (picked.model, picked.front) if picked else (None, [])
 selected = selected_model(run)
 other = None if selected in (best, nearest) else selected
 with answer:
-    for model, heading in ((best, "Your pick"), (nearest, "The nearest"), (other, "Selected")):
+    if picked:
+        card(picked.model, "Your pick", picked.met)
+    for model, heading in ((nearest, "The nearest"), (other, "Selected")):
         if model:
             card(model, heading)
 with left:

@@ -1,6 +1,7 @@
 """Showing models, and which one is selected."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -10,6 +11,9 @@ from paretoscope.app.widgets.text import plain, table
 from paretoscope.engine.results.model import DROPPED, Model
 from paretoscope.engine.results.reading import RunView, kept_models
 from paretoscope.engine.search.objectives import FIGURES, METRICS
+
+if TYPE_CHECKING:
+    from paretoscope.engine.results.scores.wishes import Met
 
 PENDING = "pending_pick"
 """In the session: the last `Pick`, until the user goes on with its model."""
@@ -55,17 +59,20 @@ def _score_title(model: Model) -> str:
     return f"{model.basis.capitalize()} {METRICS[str(model.settings.metric)]}"
 
 
-def card(model: Model, heading: str) -> None:
-    """A model's figures, and the way on to Inspect."""
+def card(model: Model, heading: str, met: "Met | None" = None) -> None:
+    """A model's figures, and the way on to Inspect. Those of a wish take the score's place."""
     error, metric = model.objectives["error"], str(model.settings.metric)
     with st.container(border=True):
         st.markdown(f"**{heading}: m{plain(model.title[1:])}**")
-        st.metric(
-            _score_title(model),
-            f"{1 - error:.1%}",
-            help="The search chose by these images, so this can flatter. Inspect has a test score.",
+        flatters = (
+            "The search chose by these images, so this can flatter. Inspect has a test score."
         )
-        lines = [f"Wrong on about {100 * error:.0f} in 100"] if metric == "accuracy" else []
+        if met:
+            for name, words in (("sensitivity", "Cases found"), ("specificity", "Others cleared")):
+                st.metric(f"{words} ({name})", f"{met.answers.scores[name]:.1%}", help=flatters)
+        else:
+            st.metric(_score_title(model), f"{1 - error:.1%}", help=flatters)
+        lines = [f"Wrong on about {100 * error:.0f} in 100"] * (metric == "accuracy" and not met)
         lines += [
             f"{FIGURES[n].title}: {model.figure(n)}" for n in model.objectives if n != "error"
         ]

@@ -93,7 +93,7 @@ def predictions(model: Model) -> None:
                 "results.zip",
                 on_click="ignore",
             )
-    st.dataframe(done.rows, hide_index=True)
+    st.dataframe(done.rows, hide_index=True, placeholder="")
     if model.info.task == "segment":
         crop = model.info.reading.crop
         st.caption(

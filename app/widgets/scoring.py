@@ -51,7 +51,8 @@ def _assessment(scores: Assessment, kind: str) -> None:
 
 def held_out_scores(inspector: Inspector) -> None:
     model, scores = inspector.model, validate(inspector.model)
-    st.caption(f"On {scores.images:,} {model.basis} images, with 95% intervals.")
+    under = " under its threshold," * bool(scores.threshold)
+    st.caption(f"On {scores.images:,} {model.basis} images,{under} with 95% intervals.")
     _assessment(scores, model.basis.capitalize())
 
 

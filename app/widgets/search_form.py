@@ -68,7 +68,7 @@ def data_field() -> DataSet | None:
 def _device() -> tuple[str, str]:
     from paretoscope.engine.training.devices import find_device
 
-    return find_device()[1:]
+    return find_device()[1:3]
 
 
 def device_note() -> None:

@@ -92,14 +92,15 @@ def pick(
     model = front[front.index(chosen)]
 
     def score(each: Model) -> str:
-        return met[each].rates() if met else each.score
+        return f"{1 - alarms[each]:.1%} specificity" if met else each.score
 
     error = alarms[model] if met else model.objectives["error"]
     better = _next_better(error, ranked, score)
     if not met:
         better = better or _next_better(error, run.models, score, ", outside the limits,")
     reason = (
-        f"Model {model.id} {why}: {score(model)} on {model.basis} images, with {model.costs}; "
+        f"Model {model.id} {why}: {met[model].rates() if met else model.score} on "
+        f"{model.basis} images, with {model.costs}; "
         f"{better or 'none is better'}."
     )
     if met:

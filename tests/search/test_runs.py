@@ -1,6 +1,8 @@
 """Real coordinators and workers."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from multiprocessing import active_children, get_context
 
 import psutil
 import pytest
@@ -11,9 +13,14 @@ from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results.reading import read_run, read_runs
 from paretoscope.engine.search import runs
+from paretoscope.engine.search.pool import LocalPool
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.training.devices import Device
+from paretoscope.engine.training.recipe import Length, recipe_for
+from paretoscope.engine.training.slices import Slice
 
 from driving import document, until
+from slicing import CLASSIFIER
 
 
 def start(**given):
@@ -118,3 +125,15 @@ def test_a_run_whose_data_is_gone_fails_and_says_why():
     row = read_run(run_id).row
     assert row.status == "failed"
     assert "no longer stored" in row.message
+
+
+def test_a_slice_that_is_abandoned_takes_its_process_along():
+    info = import_data("digits").info
+    work = Slice(info.id, CLASSIFIER, recipe_for(info, "none", "accuracy"), Length(steps=10**9))
+    with closing(LocalPool(get_context("spawn"), 1, Device("cpu", "CPU"))) as pool:
+        until(lambda: pool.collect(0.1) or pool.has_room())
+        (hung,) = active_children()
+        pool.submit(7, work)
+        pool.abandon(7)
+        (fresh,) = active_children()
+        assert (pool.busy, hung.is_alive(), fresh.is_alive()) == (set(), False, True)

@@ -9,6 +9,7 @@ from paretoscope.engine.results.scores.answers import Answers
 from paretoscope.engine.results.scores.held_out import held_out
 from paretoscope.engine.results.scores.intervals import Estimate, margin
 from paretoscope.engine.results.scores.wishes import Wish, meet
+from paretoscope.engine.search.objectives import METRICS
 
 WIDE = 0.1
 """An interval from which on the images are too few to choose by."""
@@ -48,7 +49,8 @@ def doubt(models: Sequence[Model], wish: Wish | None = None, progress: Progress 
     if high - low > WIDE or widest > FAR:
         warning = (
             f"The {len(answers[best].images):,} {best.basis} images are too few to separate "
-            f"models well: the best score may be anything from {low:.0%} to {high:.0%}"
+            f"models well: the best {METRICS.get(metric, metric)} may be anything from "
+            f"{low:.0%} to {high:.0%}"
             + (f", and one {100 * widest:.1f} points lower cannot be told from it" * (widest > 0))
             + "."
         )

@@ -54,7 +54,8 @@ class Met(NamedTuple):
     def warning(self) -> str:
         """Empty if the images support the wish."""
         wanted, found = self.threshold.wanted, self.answers.estimate("sensitivity")
-        cases = int((self.answers.truth == self.threshold.label).sum())
+        # Images of one patient or specimen are one case.
+        cases = len(set(self.answers.groups[self.answers.truth == self.threshold.label].tolist()))
         if wanted < 1 and cases >= cases_for(wanted):
             if not found.interval or found.interval[0] >= wanted:
                 return ""
@@ -67,8 +68,8 @@ class Met(NamedTuple):
         if wanted < 1:
             takes = f"{100 * wanted:g}% takes about {counted(cases_for(wanted), 'case')}, all found"
         return (
-            f"The {self.model.basis} images are too few to support this wish: {cases} of {cases} "
-            f"cases of {self.name} found can mean as little as {least:.0%}, and {takes}."
+            f"The {self.model.basis} images are too few to support this wish: even {cases} of "
+            f"{cases} cases of {self.name} found can mean as little as {least:.0%}, and {takes}."
         )
 
 
