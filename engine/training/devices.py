@@ -57,9 +57,14 @@ def use_card(number: int) -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = cards[number % len(cards)]
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+def fast_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 on cards that have it. It has float32's range, so the loss needs no scaling."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+    has_it = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if has_it else torch.float32
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+    if fast_dtype(device) == torch.bfloat16:
         return torch.autocast("cuda", torch.bfloat16, cache_enabled=False)  # as graphs need
     return nullcontext()
 

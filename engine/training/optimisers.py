@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor, nn
 
-from paretoscope.engine.training.muon import Muon
+from paretoscope.engine.training.muon import Muon, StackedMuon
 from paretoscope.engine.training.recipe import Recipe
 
 ALPHA = "alpha"
@@ -58,7 +58,7 @@ class Standard:
 def optimisers_of(network: nn.Module, recipe: Recipe) -> list[Optimiser]:
     """That of the weights, and then, for a supernet, that of the architecture."""
     if recipe.is_own:
-        return [Muon(network, recipe)]
+        return [(StackedMuon if next(network.parameters()).is_cuda else Muon)(network, recipe)]
     weights = dict(network.named_parameters())
     alpha = weights.pop(ALPHA, None)
     options = {"momentum": recipe.momentum} if recipe.optimiser == "SGD" else {}
