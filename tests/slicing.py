@@ -16,6 +16,7 @@ DEVICES = ["cpu"] + [
     pytest.param(name, marks=[pytest.mark.gpu, pytest.mark.skipif(not there, reason=f"no {name}")])
     for name, there in GPUS.items()
 ]
+CUDA = DEVICES[1:2]
 
 
 def in_slices(work):

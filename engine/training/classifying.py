@@ -1,10 +1,11 @@
 """The task of giving each image a class."""
 
 from functools import lru_cache
+from math import prod
 
 import numpy as np
 import torch
-from numpy.random import default_rng
+from numpy.random import Generator, default_rng
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
@@ -12,10 +13,11 @@ from torch.nn import functional
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import Split
 from paretoscope.engine.spaces.design import Design
-from paretoscope.engine.spaces.layers import averaged
+from paretoscope.engine.spaces.layers import averaged, shrunk
 from paretoscope.engine.training import inference, metrics, views, warping
 from paretoscope.engine.training.devices import as_input, has_room, shared
 from paretoscope.engine.training.recipe import VALIDATION_IMAGES, Recipe
+from paretoscope.engine.training.replaying import Feed
 
 KEPT_VALUES = 2**27
 """Of the largest set whose training images each worker keeps in shrunken copies."""
@@ -63,21 +65,53 @@ class Classifying:
             return stratified(self.train, self.data.labels, recipe.images(len(self.train)))
         return stratified(np.sort(self.val), self.data.labels, recipe.validation or len(self.val))
 
-    def batch(
-        self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"
-    ) -> tuple[Tensor, Tensor]:
+    def _drawn(
+        self, recipe: Recipe, seed: int, step: int, split: Split
+    ) -> tuple[NDArray[np.int64], int, Generator | None]:
+        """A step's images, their view, and what draws their warps if they get any."""
         part = self.part(split, recipe)
         count = len(part)
         epoch, place = divmod(step, max(1, count // recipe.batch))
         order = _shuffled(count, seed, epoch)[place * recipe.batch :][: recipe.batch]
         # Normalisation cannot learn from a lone image.
-        chosen = torch.from_numpy(part[order].repeat(1 + (count == 1))).to(self.images.device)
+        chosen = part[order].repeat(1 + (count == 1))
         view = default_rng([seed, step, 1]).integers(views.COUNTS[recipe.flips])
-        pixels = views.viewed(self._shrunk(chosen, design.shrunk_by), int(view))
-        pixels = as_input(pixels, self.device)
-        if recipe.warp and step % 2:  # warping blurs, so the others stay as validation will be
-            pixels = warping.warped(pixels, recipe, self.data.info, default_rng([seed, step, 2]))
+        warps = recipe.warp and step % 2  # warping blurs, so the others stay as validation will be
+        return chosen, int(view), default_rng([seed, step, 2]) if warps else None
+
+    def batch(
+        self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"
+    ) -> tuple[Tensor, Tensor]:
+        numbers, view, rng = self._drawn(recipe, seed, step, split)
+        chosen = torch.from_numpy(numbers).to(self.images.device)
+        pixels = as_input(views.viewed(self._shrunk(chosen, design.shrunk_by), view), self.device)
+        if rng:
+            pixels = warping.warped(pixels, recipe, self.data.info, rng)
         return pixels, self.labels[chosen].to(self.device)
+
+    def feed(self, design: Design, recipe: Recipe, seed: int) -> Feed | None:
+        info, size = self.data.info, shrunk(self.data.info, design.shrunk_by)
+        # For a side of one pixel, `affine_grid` copies from the host, which cannot be recorded.
+        if self.images.device.type != self.device.type or (recipe.warp and min(size) == 1):
+            return None
+        count = len(self._drawn(recipe, seed, 0, "train")[0])
+        places = views.every_view(torch.arange(prod(size), device=self.device).view(size))
+        unwarped = np.tile(warping.UNCHANGED, count * recipe.warp)
+
+        def lots(step: int) -> NDArray[np.float64]:
+            chosen, view, rng = self._drawn(recipe, seed, step, "train")
+            warps = warping.lots(count, size, recipe, info, rng).ravel() if rng else unwarped
+            return np.concatenate([[view], chosen, warps], dtype=np.float64)
+
+        def batch(row: Tensor) -> tuple[Tensor, Tensor]:
+            view, chosen = row[: 1 + count].long().tensor_split([1])
+            images = self._shrunk(chosen, design.shrunk_by).flatten(1, 2)
+            pixels = as_input(images[:, places.index_select(0, view)[0]], self.device)
+            if recipe.warp:
+                pixels = warping.applied(pixels, row[1 + count :].float().view(count, -1))
+            return pixels, self.labels[chosen]
+
+        return Feed(lots, batch)
 
     def _shrunk(self, chosen: Tensor, shrink: int) -> Tensor:
         """N×H×W×C. For a cheap design, shrinking each batch anew would be most of the work."""

@@ -1,6 +1,6 @@
 """The task of giving each pixel a class."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.training import inference, metrics, views
 from paretoscope.engine.training.devices import as_input, has_room, shared
 from paretoscope.engine.training.recipe import Recipe
+from paretoscope.engine.training.replaying import Feed
 
 CROP = 64
 """Pixels a side, at the least."""
@@ -27,6 +28,8 @@ PIECE = 2048
 
 Window = tuple[int, slice, slice]
 """An image's index, and rows and columns of it."""
+Corner = tuple[int, int, int]
+"""An image's index, and a crop's first row and column in it."""
 
 
 def crop_side(design: Design, size: tuple[int, int]) -> int:
@@ -78,7 +81,7 @@ class Segmenting:
                 break
         return kept
 
-    def _crop(self, i: int, side: int, rng: Generator) -> tuple[Tensor, Tensor]:
+    def _corner(self, i: int, side: int, rng: Generator) -> Corner:
         mask = self.data.mask(i)
         room = np.maximum(np.array(mask.shape) - side, 0)
         # Drawing past the edges and moving back in gives the edges their fair share of crops.
@@ -87,6 +90,12 @@ class Segmenting:
         if (blank or rng.random() < FOCUS) and (anchors := self.anchors(i)):
             pixel = divmod(rng.choice(anchors[rng.integers(len(anchors))]), mask.shape[1])
             top, left = (pixel - rng.integers(side, size=2)).clip(0, room)
+        return i, top, left
+
+    def _corners(self, split: Split, count: int, side: int, rng: Generator) -> list[Corner]:
+        return [self._corner(int(i), side, rng) for i in rng.choice(self.splits[split], count)]
+
+    def _crop(self, i: int, top: int, left: int, side: int) -> tuple[Tensor, Tensor]:
         image, truth = (whole[top : top + side, left : left + side] for whole in self.pair(i))
         if truth.shape == (side, side):
             return image, truth
@@ -97,8 +106,8 @@ class Segmenting:
         missing = (0, side - truth.shape[1], 0, side - truth.shape[0])
         return image[rows][:, columns], functional.pad(truth, missing, value=UNLABELLED)
 
-    def _crops(self, chosen: NDArray[np.int64], side: int, rng: Generator) -> list[Tensor]:
-        crops = [self._crop(int(i), side, rng) for i in chosen]
+    def _crops(self, corners: list[Corner], side: int) -> list[Tensor]:
+        crops = [self._crop(*corner, side) for corner in corners]
         return [torch.stack(part).to(self.device) for part in zip(*crops, strict=True)]
 
     def _crop_shape(self, design: Design, recipe: Recipe) -> tuple[int, int]:
@@ -113,18 +122,68 @@ class Segmenting:
         side = crop_side(design, size)
         return side, max(min(4, recipe.batch), round(recipe.batch / max(1, side / CROP) ** 2))
 
+    def _drawn(
+        self, recipe: Recipe, side: int, count: int, rng: Generator, split: Split
+    ) -> tuple[int, list[Corner], NDArray[np.float64]]:
+        """A batch's view, and each crop's place and brightness."""
+        view = int(rng.integers(views.COUNTS[recipe.flips]))
+        corners = self._corners(split, count, side, rng)
+        return view, corners, rng.uniform(1 - LIGHT, 1 + LIGHT, count)
+
+    def _lit(self, pixels: Tensor, light: Tensor) -> Tensor:
+        darkest = self.data.info.reading.ranges[self.data.info.reading.depth][0]
+        gain = light.float().to(self.device).view(-1, 1, 1, 1)
+        return torch.addcmul(darkest * (1 - gain), as_input(pixels, self.device), gain)
+
     def batch(
         self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"
     ) -> tuple[Tensor, Tensor]:
-        rng = default_rng([seed, step])
-        view = int(rng.integers(views.COUNTS[recipe.flips]))
         side, count = self._crop_shape(design, recipe)
-        crops = self._crops(rng.choice(self.splits[split], count), side, rng)
+        view, corners, light = self._drawn(recipe, side, count, default_rng([seed, step]), split)
+        crops = self._crops(corners, side)
         pixels, truth = (views.viewed(part, view).contiguous() for part in crops)
-        light = rng.uniform(1 - LIGHT, 1 + LIGHT, (count, 1, 1, 1)).astype(np.float32)
-        darkest = self.data.info.reading.ranges[self.data.info.reading.depth][0]
-        gain = torch.from_numpy(light).to(self.device)
-        return torch.addcmul(darkest * (1 - gain), as_input(pixels, self.device), gain), truth
+        return self._lit(pixels, torch.from_numpy(light)), truth
+
+    @cached_property
+    def _strung(self) -> tuple[Tensor, Tensor, NDArray[np.int64]]:
+        """All training pixels in a row on the device, their truth, and each image's start."""
+        train, areas = self.splits["train"], np.zeros(len(self.data), np.int64)
+        areas[train] = self.data.sizes[train].prod(axis=1)
+        starts, total = areas.cumsum() - areas, int(areas.sum())
+        like = shared(self.data.image(train[0]))
+        pixels = like.new_empty((total, like.shape[2]), device=self.device)
+        truth = torch.empty(total, dtype=torch.uint8, device=self.device)
+        for i in train:
+            place = slice(starts[i], starts[i] + areas[i])
+            pixels[place].copy_(shared(self.data.image(i)).flatten(0, 1))
+            truth[place].copy_(shared(self.data.mask(i)).flatten())
+        return pixels, truth, starts
+
+    def feed(self, design: Design, recipe: Recipe, seed: int) -> Feed | None:
+        if self.store != self.device:
+            return None
+        (side, count), (pixels, truth, starts) = self._crop_shape(design, recipe), self._strung
+        line = torch.arange(side, device=self.device)
+        grids = views.every_view(torch.cartesian_prod(line, line).view(side, side, 2))
+
+        def lots(step: int) -> NDArray[np.float64]:
+            rng = default_rng([seed, step])
+            view, corners, light = self._drawn(recipe, side, count, rng, "train")
+            chosen, top, left = np.array(corners).T
+            height, width = self.data.sizes[chosen].T
+            crops = (starts[chosen] + top * width + left, width, height - 1 - top, width - 1 - left)
+            return np.concatenate([[view], np.column_stack(crops).ravel(), light])
+
+        def batch(row: Tensor) -> tuple[Tensor, Tensor]:
+            view, crops = row[:-count].long().tensor_split([1])
+            crops, grid = crops.view(count, 1, 1, 4), grids.index_select(0, view)
+            origin, width, last = crops[..., 0], crops[..., 1], crops[..., 2:]
+            down, across = torch.minimum(grid, last).unbind(3)
+            places = torch.addcmul(origin + across, down, width)
+            masks = truth[places].masked_fill_((grid > last).any(3), UNLABELLED)
+            return self._lit(pixels[places], row[-count:]), masks
+
+        return Feed(lots, batch)
 
     def loss(self, logits: Tensor, truth: Tensor, recipe: Recipe) -> Tensor:
         """Cross-entropy plus Dice, which keeps a small class from being given up."""
@@ -148,7 +207,7 @@ class Segmenting:
     def losses_in(self, view: int, network: nn.Module, design: Design) -> Tensor:
         rng = default_rng(0)
         side = crop_side(design, self.data.info.size)
-        crops = self._crops(rng.choice(self.splits["val"], max(16, 2**20 // side**2)), side, rng)
+        crops = self._crops(self._corners("val", max(16, 2**20 // side**2), side, rng), side)
         pixels, truth = (views.viewed(part, view) for part in crops)
         logits = torch.cat([inference.logits_of(network, some) for some in torch.split(pixels, 16)])
         losses = functional.cross_entropy(

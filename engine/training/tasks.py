@@ -15,6 +15,7 @@ from paretoscope.engine.training.classifying import Classifying
 from paretoscope.engine.training.metrics import Validation
 from paretoscope.engine.training.recipe import Recipe
 from paretoscope.engine.training.reconstructing import Reconstructing
+from paretoscope.engine.training.replaying import Feed
 from paretoscope.engine.training.segmenting import Segmenting
 
 
@@ -28,6 +29,9 @@ class Task(Protocol):
         self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"
     ) -> tuple[Tensor, Tensor]:
         """Augmented input and its truth. They depend on the arguments alone."""
+
+    def feed(self, design: Design, recipe: Recipe, seed: int) -> Feed | None:
+        """The same training batches, for a graph. None unless the data is on the device."""
 
     def loss(self, logits: Tensor, truth: Tensor, recipe: Recipe) -> Tensor: ...
 

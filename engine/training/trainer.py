@@ -40,7 +40,7 @@ def train(work: Slice) -> Outcome:
 
 
 def stepping(work: Slice, lane: int = 0) -> Iterator[Outcome | None]:
-    """None after each step, and last the outcome. So several slices can take turns."""
+    """None whenever another slice can take a turn, and last the outcome."""
     steps, outcome = _steps(work), None
     while outcome is None:
         with in_lane(work.device, lane):
@@ -89,22 +89,27 @@ class _Training:
         """The scores of the weights as they are, if known."""
         self.scoring = 0.0
         # The published methods' optimisers and networks decide things in Python at every step.
-        self.replay = Replay() if work.device == "cuda" and work.recipe.is_own else None
+        replayed = work.device == "cuda" and work.recipe.is_own
+        feed = self.task.feed(work.design, work.recipe, work.seed) if replayed else None
+        self.replay = Replay(feed, self.task.device) if feed else None
 
     def advance(self) -> Generator[None, None, bool]:
-        """Take this slice's steps one by one, and say whether the training is complete."""
+        """Take this slice's steps, and say whether the training is complete."""
         reached, length, every = self.reached, self.work.length, self.recipe.check_every
         before, began = reached.seconds, monotonic()
         # Reading a loss makes a GPU wait, so they are summed where they are, and read seldom.
         losses = torch.tensor(reached.loss, device=self.task.device)
         while True:
             share = length.share(reached.steps, reached.seconds)
-            losses += self._step(share)
-            reached.steps += 1
+            self.checked = None
+            if self.replay:
+                losses += yield from self._burst(self.replay, share)
+                began += self.replay.stalled
+            else:
+                losses += self._step(share)
+                reached.steps += 1
             reached.seconds = before + monotonic() - began
-            after = length.share(reached.steps, reached.seconds * (reached.steps >= FEWEST_STEPS))
-            due = int(after * curves.POINTS) > int(share * curves.POINTS)
-            due = after == 1 or (reached.steps % every == 0 if every else due)
+            after, due = self._milestone(share, reached.steps, reached.seconds)
             if (due or reached.steps % 16 == 0) and not losses.isfinite():
                 raise DivergedError(f"the loss is not finite after {reached.steps} steps")
             if due:
@@ -116,17 +121,38 @@ class _Training:
             if reached.seconds - before >= self.work.seconds:
                 reached.loss = float(losses)
                 return False
-            yield
+            if not self.replay:
+                yield
+
+    def _milestone(self, share: float, steps: int, seconds: float) -> tuple[float, bool]:
+        """The share at that point, and whether the curve gets a point on the way from this one."""
+        after = self.work.length.share(steps, seconds * (steps >= FEWEST_STEPS))
+        due = int(after * curves.POINTS) > int(share * curves.POINTS)
+        every = self.recipe.check_every
+        return after, after == 1 or (steps % every == 0 if every else due)
+
+    def _burst(self, replay: Replay, share: float) -> Generator[None, None, Tensor]:
+        """Steps up to the curve's next point at most. The clock is foretold from their pace."""
+        reached, shares = self.reached, [share]
+        for taken in range(1, replay.room):
+            seconds = reached.seconds + taken * replay.pace
+            after, due = self._milestone(share, reached.steps + taken, seconds)
+            if due:
+                break
+            shares.append(after)
+        if not replay.launch:  # a graph keeps the momentum that it was recorded with
+            self._average_over(SETTLING if reached.steps else 1)
+        factors = [self.recipe.factor(each) for each in shares]
+        losses = yield from replay.burst(self.update, reached.steps, factors)
+        reached.steps += len(shares)
+        return losses
 
     def _step(self, share: float) -> Tensor:
-        step, self.checked = self.reached.steps, None
+        step = self.reached.steps
         torch.default_generator.manual_seed((self.work.seed + 0x9E3779B1 * (step + 1)) % 2**32)
         if step < SETTLING:
             self._average_over(step + 1)
-        pixels, truth = self._batch("train", share)
-        if self.replay and step >= SETTLING:
-            return self.replay.step(self.update, pixels, truth, self.recipe.factor(share))
-        loss = self.update(pixels, truth, self.recipe.factor(share))
+        loss = self.update(*self._batch("train", share), self.recipe.factor(share))
         if self.supernet:
             self.optimisers[1].step(self._loss(*self._batch("val", share)), 1)
         return loss

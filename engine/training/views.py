@@ -1,6 +1,7 @@
 """Flips and quarter turns, and the trial that tells whether a data set can bear them."""
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -20,6 +21,11 @@ def viewed(batch: Tensor, view: int) -> Tensor:
         batch = batch.flip(axes)
     turn = view & TRANSPOSED and batch.shape[1] == batch.shape[2]
     return batch.transpose(1, 2) if turn else batch
+
+
+def every_view(image: Tensor) -> Tensor:
+    """8×H×W(×C), from H×W(×C). Of pixels' places, it lets a graph look a view up."""
+    return torch.cat([viewed(image[None], view) for view in range(COUNTS["all"])])
 
 
 def harmless_flips(losses: dict[int, NDArray[np.float32]]) -> Flips:
