@@ -12,7 +12,7 @@ from paretoscope.engine.training.devices import Device
 from paretoscope.engine.training.slices import Outcome, Slice
 
 WORKER_MEMORY = 700 * 2**20
-LANES = 4
+LANES = 8
 """Trainings at once on a CUDA card, where their steps are replayed and so cost the host little."""
 
 

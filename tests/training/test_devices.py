@@ -45,4 +45,4 @@ def test_workers_are_as_many_as_cores_and_memory_allow(monkeypatch, room, worker
     monkeypatch.setattr(psutil, "cpu_count", lambda logical: 8)
     monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda _: range(6), raising=False)
     assert (worker_count("cpu"), worker_count("cuda")) == (workers, 1)
-    assert (worker_count("cuda", replayed=True), worker_count("mps", replayed=True)) == (4, 1)
+    assert (worker_count("cuda", replayed=True), worker_count("mps", replayed=True)) == (8, 1)
