@@ -4,13 +4,14 @@ run; recorded once, they are launched as one."""
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+from paretoscope.engine.clock import awake
 
 BURST, BURST_SECONDS = 64, 0.05
 """The most steps that are launched together, and the longest that they should take."""
@@ -100,7 +101,7 @@ class Replay:
             self.losses += update(*self.feed.batch(row[1:]), row[0].float())
             self.place += 1
 
-        began = monotonic()
+        began = awake()
         rows = np.column_stack([factors, [self.feed.lots(first + i) for i in range(len(factors))]])
         self.rows[: len(rows)].copy_(torch.from_numpy(rows), non_blocking=True)
         self.place.zero_()
@@ -117,5 +118,5 @@ class Replay:
             yield
         seconds = start.elapsed_time(end) / 1000
         self.pace = seconds / len(factors)
-        self.stalled = max(0, monotonic() - began - STALL - (seconds if self.launch else 0))
+        self.stalled = max(0, awake() - began - STALL - (seconds if self.launch else 0))
         return self.losses

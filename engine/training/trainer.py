@@ -1,12 +1,12 @@
 """The one trainer. It works in slices: train this design, from this checkpoint, this far."""
 
 from collections.abc import Generator, Iterator
-from time import monotonic
 from typing import Protocol, cast
 
 import torch
 from torch import Tensor, nn
 
+from paretoscope.engine.clock import awake
 from paretoscope.engine.data.info import Split
 from paretoscope.engine.strategies.protocol import Genome
 from paretoscope.engine.training import checkpoints, curves, metrics, views
@@ -49,7 +49,7 @@ def stepping(work: Slice, lane: int = 0) -> Iterator[Outcome | None]:
 
 
 def _steps(work: Slice) -> Iterator[Outcome | None]:
-    began = monotonic()
+    began = awake()
     training = _Training(work)
     reached = training.reached
     before = reached.seconds
@@ -58,7 +58,7 @@ def _steps(work: Slice) -> Iterator[Outcome | None]:
             outcome = training.conclude()
         else:
             content = checkpoints.checkpoint(training.network, training.optimisers, reached)
-            overhead = monotonic() - began - (reached.seconds - before)
+            overhead = awake() - began - (reached.seconds - before)
             outcome = Outcome(content, reached, overhead=overhead)
     except DivergedError as error:
         outcome = Outcome(reached=reached, failure=f"Training diverged: {error}.", diverged=True)
@@ -96,7 +96,7 @@ class _Training:
     def advance(self) -> Generator[None, None, bool]:
         """Take this slice's steps, and say whether the training is complete."""
         reached, length, every = self.reached, self.work.length, self.recipe.check_every
-        before, began = reached.seconds, monotonic()
+        before, began = reached.seconds, awake()
         # Reading a loss makes a GPU wait, so they are summed where they are, and read seldom.
         losses = torch.tensor(reached.loss, device=self.task.device)
         while True:
@@ -108,7 +108,7 @@ class _Training:
             else:
                 losses += self._step(share)
                 reached.steps += 1
-            reached.seconds = before + monotonic() - began
+            reached.seconds = before + awake() - began
             after, due = self._milestone(share, reached.steps, reached.seconds)
             if (due or reached.steps % 16 == 0) and not losses.isfinite():
                 raise DivergedError(f"the loss is not finite after {reached.steps} steps")
@@ -117,7 +117,7 @@ class _Training:
                 losses.zero_()
             if after == 1:
                 return True
-            reached.seconds = before + monotonic() - began
+            reached.seconds = before + awake() - began
             if reached.seconds - before >= self.work.seconds:
                 reached.loss = float(losses)
                 return False
@@ -191,10 +191,10 @@ class _Training:
         return loss + self.penalty() if self.penalty else loss
 
     def _validate(self) -> metrics.Validation:
-        began = monotonic()
+        began = awake()
         self.checked = self.task.validate(self.network, self.work.design, self.recipe)
         self.network.train()
-        self.scoring = monotonic() - began
+        self.scoring = awake() - began
         return self.checked
 
     def _record(self, losses: float, validate: bool) -> None:
