@@ -30,4 +30,5 @@ def choose(page, label, option):
 def shows(page, text):
     """Waits for the text, and for the page to have finished drawing."""
     expect(page.get_by_text(text).first).to_be_visible()
+    page = getattr(page, "page", page)  # it may be a part of one
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")

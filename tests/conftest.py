@@ -9,11 +9,20 @@ from driving import TOKEN, serving
 
 # No test may reach the hub, or depend on what this machine has fetched from it.
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).with_name("no-hub"))}
+os.environ["OMP_NUM_THREADS"] = "1"  # two test processes share the cores
 
 CHECKOUT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a home of finished searches go to one process, which makes it once."""
+    for item in items:
+        for shared_home in {"published", "searched"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(shared_home))
 
 
 @pytest.fixture(autouse=True)

@@ -45,7 +45,7 @@ def simulate(
         design = read_design(job.design)
         flops, params = costs_of(design, task)
         job.seconds = job.length.seconds or 1
-        job.steps = job.length.steps or round(job.seconds / (0.003 + flops * 1e-8))
+        job.steps = job.length.steps or max(1, round(job.seconds / (0.003 + flops * 1e-8)))
         schooling[number] = job.steps + 0.7 * schooling.get(job.parent, 0)
         error = 0.6 * flops**-0.1 + schooling[number] ** -0.5 + number % 3 / 100
         figures = dict.fromkeys(("loss", "unfitness", "late_error"), error)

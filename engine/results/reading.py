@@ -202,7 +202,7 @@ class RunView:
             "settings": row.settings,
             "front": [model.document() for model in self.front],
             "pick": self.own_pick and self.own_pick.document(),
-            "baselines": [{"name": each.name} | each.model.document() for each in self.baselines],
+            "baselines": [each.model.document() | {"name": each.name} for each in self.baselines],
             "notes": {each.number: each.notes for each in self.generations if each.notes},
         }
 

@@ -1,7 +1,6 @@
 """The dashboard in real Chromium."""
 
 import re
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -45,6 +44,15 @@ HEADINGS = {
     "Inspect": "Held-out images of every class",
     "Predict": "Run the model",
     "Export": "Download the model",
+}
+TABS = {
+    "Choose": {"Side by side": "The layers of model", "Genes": "Only the front"},
+    "Inspect": {
+        "Mistakes": "It is wrong on",
+        "Threshold": "Class that must not be missed",
+        "Where it looks": "Answered",
+        "Layers": "Exported, on one core",
+    },
 }
 
 
@@ -183,9 +191,11 @@ def test_every_page_asks_nothing_of_any_other_server(searched, page):
     """The fixture holds each request against the dashboard's own address."""
     page.goto("/?run=1")
     for title, _ in PAGES.values():
-        with page.expect_navigation() if title != "Home" else nullcontext():
-            page.get_by_role("link", name=title, exact=True).click()
-        shows(page, re.compile(HEADINGS.get(title, title)))
+        page.get_by_role("link", name=title, exact=True).click()
+        shows(page.get_by_test_id("stMain"), HEADINGS.get(title, title))
+        for tab, words in TABS.get(title, {}).items():
+            page.get_by_role("tab", name=tab).click()
+            shows(page.get_by_test_id("stMain"), words)
     assert len(page.requests()) > 10
 
 

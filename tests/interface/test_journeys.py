@@ -10,7 +10,6 @@ import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.results.reading import read_run
 from paretoscope.engine.results.scores.held_out import threshold_of
 
@@ -28,13 +27,9 @@ def read_images(page, path):
 def search_and_choose(page):
     press(page, "Save and search on it")
     shows(page, "Start the search")
-    page.get_by_text("Expert settings").click()
-    # In place of minutes, which would give a slow computer nothing to choose from.
-    for label, value in (("Generations", "1"), ("Designs a generation", "2")):
-        page.get_by_label(label, exact=True).fill(value)
-        page.keyboard.press("Enter")
+    page.get_by_role("spinbutton", name="Minutes").fill("0.3")
     press(page, "Start the search")
-    expect(page.get_by_role("heading", level=1)).to_contain_text("finished")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("finished", timeout=120_000)
     press(page, "Choose a model")
     shows(page, "Your pick")
 
@@ -57,8 +52,6 @@ def test_from_skin_photographs_to_a_threshold_for_melanoma_and_a_report(shared, 
     choose(page, "Class that must not be missed", "mel")
     shows(page, re.compile(r"sensitivity for mel at [\d.]+% \(.*\) specificity"))
     shows(page, "95% takes about 59 cases")
-    page.get_by_role("tab", name="Side by side").click()
-    shows(page, "first those on which the models disagree")
     page.get_by_role("link", name="Export").click()
     shows(page, "It answers mel from a probability of")
     model = read_run(1).last_chosen
@@ -68,7 +61,7 @@ def test_from_skin_photographs_to_a_threshold_for_melanoma_and_a_report(shared, 
     press(page, "Make the report")
     file = download(page, "Download the report").replace(tmp_path / "report.html")
     text = file.read_text(encoding="utf-8")
-    assert not [name for name in DataSet.open(model.info.id).names if name[-11:-4] in text]
+    assert not [private for private in ("ISIC_", str(shared), '<img src="data') if private in text]
     with page.context.browser.new_context(offline=True) as context:
         tab, faults = context.new_page(), []
         tab.on("request", lambda request: faults.append(request.url))

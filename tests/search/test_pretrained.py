@@ -1,5 +1,8 @@
 """Pretrained weights, from where they are found to a tuned model. The weights here are random."""
 
+from functools import partial
+from time import monotonic
+
 import huggingface_hub
 import pytest
 import timm
@@ -10,7 +13,7 @@ from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results.inspecting import Inspector
 from paretoscope.engine.results.reading import read_run
-from paretoscope.engine.search import backbones, runs
+from paretoscope.engine.search import backbones, records, runs
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.backbones import BACKBONES
 from paretoscope.engine.spaces.pretrained import Pretrained
@@ -92,7 +95,11 @@ def test_a_wrong_file_is_refused(files, name, cause):
 def test_a_search_tunes_the_weights_of_a_file(files):
     given = {"generations": 2, "population": 2, "steps": 6}
     info = import_data("digits").info
-    runs.wait(runs.start(info, Settings(pretrained=str(files / MOBILE), **given)))
+    settings = Settings(pretrained=str(files / MOBILE), **given).suited_to(info)
+    keep_all_weights = partial(records.update, state={"prunable": 99})
+    runs.wait(
+        runs.create(info, backbones.with_backbone(settings, info), monotonic(), keep_all_weights)
+    )
     run = read_run(1)
     assert (run.failures, run.pretrained) == ([], "with a pretrained MobileNetV4")
     model = next(model for model in run.models if model.design["family"] == "pretrained")

@@ -1,8 +1,10 @@
 """Real coordinators and workers."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from multiprocessing import active_children, get_context
+from types import ModuleType
 
 import psutil
 import pytest
@@ -127,7 +129,9 @@ def test_a_run_whose_data_is_gone_fails_and_says_why():
     assert "no longer stored" in row.message
 
 
-def test_a_slice_that_is_abandoned_takes_its_process_along():
+def test_a_slice_that_is_abandoned_takes_its_process_along(monkeypatch):
+    # Streamlit's tests leave a page there, which a spawned process would run.
+    monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
     info = import_data("digits").info
     work = Slice(info.id, CLASSIFIER, recipe_for(info, "none", "accuracy"), Length(steps=10**9))
     with closing(LocalPool(get_context("spawn"), 1, Device("cpu", "CPU"))) as pool:
