@@ -1,13 +1,13 @@
 """What the guided strategy may know of Paretoscope's own designs before they are trained."""
 
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from math import inf, log10
 from typing import cast
 
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.search.budget import FLOPS_A_SECOND
-from paretoscope.engine.search.problem import DesignProblem
+from paretoscope.engine.search.problem import REMEMBERED, DesignProblem
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.search.workload import batch_images, validation_images
 from paretoscope.engine.spaces.design import Heritable
@@ -34,7 +34,8 @@ class DesignGuide(DesignProblem):
         super().__init__(info, settings, "", inf if settings.minutes else ceiling, tried)
         self._info, self._settings, self._speed = info, settings, FLOPS_A_SECOND[device]
         self._scouts_ceiling = ceiling
-        self.outlook, self.kinship = cache(self._outlook), cache(self._kinship)
+        self.outlook = lru_cache(REMEMBERED)(self._outlook)
+        self.kinship = lru_cache(32 * REMEMBERED)(self._kinship)
 
     @cached_property
     def cases(self) -> float:

@@ -26,7 +26,7 @@ from paretoscope.engine.strategies.guided import Guided
 from paretoscope.engine.strategies.listed import Listed, idle
 from paretoscope.engine.strategies.pbi import PENALTY
 from paretoscope.engine.strategies.protocol import Member, Proposal
-from paretoscope.engine.strategies.selection import undominated
+from paretoscope.engine.strategies.selection import joined
 from paretoscope.engine.training.recipe import Length, Recipe, recipe_for
 from paretoscope.engine.training.slices import Scores
 from paretoscope.engine.training.views import COUNTS
@@ -301,7 +301,7 @@ class Planner:
         plan.jobs.remove(job)
         self.strategy.tell(job.ticket, job.member)
         if job.member and not job.repeats:
-            plan.front = undominated([*plan.front, job.member])
+            plan.front = joined(plan.front, job.member)
             if LONGER in self.stages:
                 plan.contenders = self._contenders([*plan.contenders, job.member])
             elif self.settings.published and self.stages[-1:] == (self.stage,):

@@ -1,7 +1,7 @@
 """A space as a strategy meets it: on one data set, within limits, with no design trained twice."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import cast
 
 import numpy as np
@@ -21,6 +21,8 @@ from paretoscope.engine.strategies.protocol import Genome
 from paretoscope.engine.strategies.selection import spread
 from paretoscope.engine.training.costs import Costs, profile
 
+REMEMBERED = 1024
+"""Designs whose costs are held. With no bound, a long run would slow down."""
 PULLS = 6
 """How often a drawn genome that is over the limits is crossed with the cheapest."""
 
@@ -40,8 +42,8 @@ class DesignProblem:
         self.space = cast(Space, family.space(info, choices_of(settings)))
         if settings.backbone:
             self.space = Joined(self.space, PretrainedSpace(info, choices_of(settings)))
-        self.design = cache(self.space.design)
-        self.profile = cache(lambda design: profile(design, info))
+        self.design = lru_cache(REMEMBERED)(self.space.design)
+        self.profile = lru_cache(REMEMBERED)(lambda design: profile(design, info))
         self.tried = set(tried)
         self._asked_limits, self._ceiling = settings.limits, ceiling
 

@@ -13,7 +13,7 @@ from numpy.random import Generator, default_rng
 from paretoscope.engine.strategies.forecast import Forecast, Guide, Try
 from paretoscope.engine.strategies.pacing import Pacing
 from paretoscope.engine.strategies.protocol import Genome, Member, Problem, Proposal, Strategy
-from paretoscope.engine.strategies.selection import spread, undominated
+from paretoscope.engine.strategies.selection import joined, spread
 
 CHILDREN = 12
 """That are weighed for each proposal."""
@@ -67,7 +67,7 @@ class Guided(Strategy):
         """Also from a trial that it did not propose."""
         known = member.model_dump(include={"genome", "number"}) | member.measured
         self.seen.append(Try.model_validate(known | {"inherited": inherited}))
-        self.population = undominated([*self.population, member])
+        self.population = joined(self.population, member)
         if len(self.seen) > MEMORY:
             kept = {each.number for each in self.population}
             self.seen.remove(min(self.seen, key=lambda each: each.number in kept))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from numpy.random import Generator, default_rng
 
 from paretoscope.engine.strategies.protocol import Genome, Member, Problem, Proposal, Strategy
-from paretoscope.engine.strategies.selection import undominated
+from paretoscope.engine.strategies.selection import joined
 
 ATTEMPTS = 300
 
@@ -31,4 +31,4 @@ class RandomSearch(Strategy):
 
     def tell(self, ticket: int, member: Member | None) -> None:
         if member:
-            self.population = undominated([*self.population, member])
+            self.population = joined(self.population, member)
