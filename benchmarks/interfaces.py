@@ -20,8 +20,10 @@ from time import perf_counter
 
 from playwright.sync_api import Page, sync_playwright
 
+from paretoscope.app.report.writing import report
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.results.choosing import pick
+from paretoscope.engine.results.handover.exporting import export
 from paretoscope.engine.results.handover.predicting import predict
 from paretoscope.engine.results.reading import read_run
 from paretoscope.engine.results.scores.evaluating import evaluate
@@ -30,7 +32,12 @@ from paretoscope.engine.search.settings import Settings
 
 COMMAND = (sys.executable, "-P", "-m", "paretoscope")
 CHART = ".paretoscope-chart .legend"
-SIGNS = {"Monitor": CHART, "Choose": CHART, "Inspect": "[role=tabpanel] img"}
+SIGNS = {
+    "Monitor": CHART,
+    "Choose": CHART,
+    "Inspect": "[role=tabpanel] :is(img, image)",
+    "Export": "text=Download the model",
+}
 
 
 def timed(action: Callable[[], object], repeats: int = 3) -> float:
@@ -54,11 +61,11 @@ def dashboard() -> Iterator[Page]:
     with subprocess.Popen(ui, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             assert server.stdout
-            server.stdout.readline()
+            address = server.stdout.readline().split()[-1].decode()
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 page = browser.new_page()
-                page.goto(f"http://127.0.0.1:{port}")
+                page.goto(address)
                 yield page
         finally:
             server.kill()
@@ -67,9 +74,9 @@ def dashboard() -> Iterator[Page]:
 def visit(page: Page, link: str, sign: str) -> float:
     """From a click on Home to the sign that the page is drawn."""
     page.get_by_role("link", name="Home").click()
-    page.get_by_text("not a medical device").wait_for()
+    page.get_by_text("Your runs").wait_for()
     began = perf_counter()
-    page.get_by_role("link", name=link).click()
+    page.get_by_role("link", name=link, exact=True).click()
     page.locator(sign).first.wait_for()
     return perf_counter() - began
 
@@ -88,6 +95,8 @@ def times_on(source: str, images: Path, out: Path) -> Iterator[tuple[str, str, f
             partial(predict, model, [images], out, overwrite=True),
             (model.id, images, "--out", out, "--overwrite"),
         ),
+        "export": (partial(export, model, out, True), (model.id, "--out", out, "--overwrite")),
+        "report": (partial(report, run, model), (run_id, "--out", out / "r.html", "--overwrite")),
     }
     for name, (function, arguments) in features.items():
         yield name, "Python", timed(function, 2)

@@ -180,6 +180,6 @@ def test_images_unlike_the_training_images_are_flagged(shared):
     familiar, own = Familiar(data), data.images[data.indices("test")]
     others = sorted((shared / "skin").rglob("*.jpg"))[:40]
     skin = [np.array(Image.open(file).resize(data.info.size[::-1])) for file in others]
-    assert np.mean([familiar.unusual(image) for image in own]) < 0.03
+    assert np.mean(familiar.unusual(own)) < 0.03
     for odd in (skin, 255 - own, own[..., ::-1], 0 * own[:1]):
-        assert np.mean([familiar.unusual(image) for image in odd]) > 0.9
+        assert np.mean(familiar.unusual(np.array(odd))) > 0.9

@@ -5,6 +5,7 @@ training images are much further off than those of nearly any training or valida
 finds another stain, camera, focus or subject. It cannot find a new disease that looks ordinary.
 """
 
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.info import Split
 
 Numbers = NDArray[Any]
 
 EXAMPLES = {"train": 600, "val": 200}
-SAMPLED_SIDE = 48
+SAMPLED_SIDE = 32
+LAGS = (1, 4)
+"""Roughness is the difference between pixels so far apart."""
 NEIGHBOURS = 3
 ALLOWANCE = 1.5
 FLOOR = 0.03
@@ -26,11 +30,7 @@ FLOOR = 0.03
 class Familiar:
     def __init__(self, data: DataSet) -> None:
         self.unit = max(float(np.mean(data.info.std)), 1e-12)
-        rng = np.random.default_rng(0)
-        train, val = (
-            np.array([self._traits(data.image(i)) for i in rng.permutation(images)[: EXAMPLES[s]]])
-            for s, images in (("train", data.indices("train")), ("val", data.indices("val")))
-        )
+        train, val = self._examples(data, "train"), self._examples(data, "val")
         count, width = train.shape
         covariance = np.atleast_2d(np.cov(train.T, bias=True))
         doubt = width / (count + width)  # few images say little of how traits go together
@@ -40,27 +40,38 @@ class Familiar:
         own = np.concatenate((self._distances(train, skip=count > 1), self._distances(val)))
         self.limit = ALLOWANCE * max(1, float(np.quantile(own, 0.99)))
 
-    def unusual(self, image: Numbers) -> bool:
-        """Of H×W×C pixels, as the data set would have stored them."""
-        return bool(self._distances(self._traits(image)[None])[0] > self.limit)
+    def unusual(self, images: Numbers) -> list[bool]:
+        """Of N×H×W×C pixels, as the data set would have stored them."""
+        flags: list[bool] = (self._distances(self._traits(images)) > self.limit).tolist()
+        return flags
 
     def _distances(self, traits: Numbers, skip: int = 0) -> Numbers:
         apart = np.sort(cdist(traits @ self.whitening, self.known), axis=1)
         return np.asarray(apart[:, skip : skip + NEIGHBOURS].mean(1))
 
-    def _traits(self, image: Numbers) -> Numbers:
-        step = max(1, min(image.shape[:2]) // SAMPLED_SIDE)
+    def _examples(self, data: DataSet, split: Split) -> Numbers:
+        chosen = np.random.default_rng(0).permutation(data.indices(split))[: EXAMPLES[split]]
+        if data.info.task == "classify":
+            batches = (data.images[list(some)] for some in batched(chosen, 32))
+        else:
+            batches = (data.image(i)[None] for i in chosen)
+        return np.concatenate([self._traits(batch) for batch in batches])
+
+    def _traits(self, images: Numbers) -> Numbers:
+        step = max(1, min(images.shape[1:3]) // SAMPLED_SIDE)
 
         def grid(down: int = 0, across: int = 0) -> Numbers:
-            return np.asarray(image[down::step, across::step] / np.float32(self.unit))
+            """Channels first, since NumPy is slow along a last axis of three."""
+            planes = images[:, down::step, across::step].transpose(0, 3, 1, 2)
+            return np.ascontiguousarray(planes) / np.float32(self.unit)
 
         pixels = grid()
-        grey = pixels.mean(2)
-        planes = np.dstack((grey, pixels[..., 1:] - grey[..., None])).reshape(grey.size, -1)
-        levels = np.sort(planes, axis=0)[[grey.size * k // 20 for k in (1, 10, 19)]]
-        roughness = []
-        for lag in (1, 4):
-            others = (other for other in (grid(down=lag), grid(across=lag)) if other.size)
-            steps = [np.abs(o - pixels[: len(o), : o.shape[1]]).mean() for o in others]
-            roughness.append(np.log(FLOOR + sum(steps)))
-        return np.concatenate((levels.ravel(), roughness))
+        grey = pixels.mean(1, keepdims=True)
+        planes = np.concatenate((grey, pixels[:, 1:] - grey), axis=1).reshape(*pixels.shape[:2], -1)
+        levels = np.sort(planes)[..., [planes.shape[2] * k // 20 for k in (1, 10, 19)]]
+        roughness = np.full((len(images), len(LAGS)), FLOOR)
+        for place, lag in enumerate(LAGS):
+            for other in filter(np.size, (grid(down=lag), grid(across=lag))):
+                rows, columns = other.shape[2:]
+                roughness[:, place] += np.abs(other - pixels[..., :rows, :columns]).mean((1, 2, 3))
+        return np.column_stack((levels.reshape(len(images), -1), np.log(roughness)))

@@ -79,8 +79,7 @@ class _Job:
         self.network, self.design = network_of(model)
         self.familiar = Familiar(DataSet.open(model.info.id))
 
-    def _remarks(self, each: Incoming) -> Row:
-        unusual = self.familiar.unusual(each.pixels)
+    def _remarks(self, each: Incoming, unusual: bool) -> Row:
         self.done.images += 1
         self.done.unusual += [each.name] * unusual
         return {"notes": "; ".join((*each.notes, *[UNUSUAL] * unusual)), "unusual": unusual}
@@ -91,11 +90,11 @@ class _Job:
             pixels = np.stack([each.pixels for each in batch])
             logits = inference.logits(self.network, pixels, np.arange(len(batch)))
             chances = rule.probabilities(logits)
-            rows = zip(batch, rule.answers(chances), chances.round(4).tolist(), strict=True)
-            for each, label, row in rows:
+            said = (rule.answers(chances), chances.round(4).tolist(), self.familiar.unusual(pixels))
+            for each, label, row, unusual in zip(batch, *said, strict=True):
                 yield (
                     {"file": each.name, "label": classes[label], "confidence": row[label]}
-                    | self._remarks(each)
+                    | self._remarks(each, unusual)
                     | {f"p_{name}": chance for name, chance in zip(classes, row, strict=True)}
                 )
                 if len(previews) < PREVIEWS:
@@ -106,7 +105,8 @@ class _Job:
         listing, things = outputs.add("objects.csv"), list[tuple[object, ...]]()
         for each in inputs:
             classes = inference.segment(self.network, self.design, each.pixels)
-            mask, remarks = f"{each.stem}.png", self._remarks(each)
+            mask = f"{each.stem}.png"
+            remarks = self._remarks(each, *self.familiar.unusual(each.pixels[None]))
             write_mask(each, classes, self.info, outputs.add(mask))
             tinted = small_picture(each.pixels, self.info.reading, classes, OVERLAY_SIDE)
             Image.fromarray(tinted).save(outputs.add(f"overlays/{each.stem}.jpg"), quality=90)
