@@ -29,16 +29,22 @@ function template(plot) {
   };
 }
 
+// Kept outside the chart, which Streamlit builds anew when anything above it comes or goes.
+function cameraOf(plot) {
+  const cameras = (window.paretoscopeCameras ??= {});
+  return (cameras[plot.key] = plot._fullLayout?.scene?._scene?.getCamera() ?? cameras[plot.key]);
+}
+
 async function draw(plot) {
   window.plotlyLoaded ??= import(`${location.origin}/plotly.min.js`);
   await window.plotlyLoaded;
+  const camera = cameraOf(plot);
   // A redraw would end a drag, so it waits until the pointer is up.
   const wanted = plot.figure + getComputedStyle(plot).color;
   if (plot.pressed || !plot.isConnected || wanted === plot.drawn) return;
   const first = !plot.drawn;
   plot.drawn = wanted;
   const { data, layout } = JSON.parse(plot.figure);
-  const camera = plot._fullLayout?.scene?._scene?.getCamera();
   if (camera && layout.scene) layout.scene.camera = camera;
   await Plotly.react(plot, data, { ...layout, template: template(plot) }, CONFIG);
   if (first) {
@@ -82,7 +88,8 @@ function create(parent) {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const plot = parentElement.querySelector(".paretoscope-chart") ?? create(parentElement);
-  plot.figure = JSON.stringify(data);
+  plot.key = data.key;
+  plot.figure = JSON.stringify(data.figure);
   plot.select = (model) => setTriggerValue("model", model);
   draw(plot);
 }

@@ -28,8 +28,14 @@ def panels(pictures: Mapping[str, Picture], revision: str) -> Figure:
         up |= {"matches": "y", "scaleanchor": False} if n else {}
         hidden = {"visible": False, "constrain": "domain"}
         axes |= {f"xaxis{n}": across | hidden, f"yaxis{n}": up | hidden}
-        at = {"x": left + 0.25, "y": top, "xref": "paper", "yref": "paper", "showarrow": False}
-        titles.append({"text": as_text(title), "xanchor": "center", "yanchor": "top", **at})
+        at = {
+            "x": left + 0.25,
+            "y": top - 0.04,
+            "xref": "paper",
+            "yref": "paper",
+            "showarrow": False,
+        }
+        titles.append({"text": as_text(title), "xanchor": "center", "yanchor": "bottom", **at})
     height, width = next(iter(pictures.values())).shape[:2]
     layout = {
         "height": round(rows * (30 + min(460, max(160, 520 * height / width)))),

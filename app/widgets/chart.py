@@ -20,4 +20,5 @@ def chart(figure: Figure, key: str) -> None:
         if isinstance(model := st.session_state[key].get("model"), int):
             remember("model", model)
 
-    _component(key=key, data=figure, height=figure["layout"]["height"], on_model_change=select)
+    data = {"key": key, "figure": figure}
+    _component(key=key, data=data, height=figure["layout"]["height"], on_model_change=select)

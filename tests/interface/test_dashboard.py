@@ -57,6 +57,7 @@ TABS = {
 
 
 def eye(page):
+    page.wait_for_function(f"{PLOT}?._fullLayout?.scene?._scene?.glplot !== undefined")
     page.wait_for_timeout(700)  # the camera glides to a halt
     return np.array(list(page.evaluate(f"{SCENE}.getCamera().eye").values()))
 
@@ -129,6 +130,9 @@ def test_from_images_to_a_live_front_to_a_test_score(page):
         if button == "Stop":
             press(page, "Stop it")
         expect(page.get_by_role("heading", level=1)).to_contain_text(status)
+    for link, words in (("Home", "Your runs"), ("Monitor", "The front as a table")):
+        press(page, link, "link")
+        shows(page, words)
     assert eye(page) == pytest.approx(turned, abs=0.02)
 
     run = read_run(1)
