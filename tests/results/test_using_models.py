@@ -66,6 +66,8 @@ def test_another_set_is_scored_whole(searched, tmp_path):
     model = best(DISCS)
     result = evaluate(model, import_like(str(draw_discs(tmp_path, 7, seed=5)), model.info))
     assert result.images == 7
+    assert evaluate(model, import_like(model.info.name, model.info)).looks == 1
+    assert evaluate(model).looks == 2
     assert result.metrics["f1"] > 0.85
 
 

@@ -40,9 +40,11 @@ def evaluate(model: Model, data: DataSet | None = None, progress: Progress = sil
     if isinstance(answers, Classified):
         answers = replace(answers, rule=rule_of(model))
     scores = assess(model, data, answers)
+    # Its own set, given by name or path, is a look at its own test images too.
+    seen = model.info if data.info.sources in (model.info.sources, (model.info.id,)) else data.info
     with storage.database(writes=True) as session:
-        session.add(Look(created=time.time(), model_id=model.id, data_id=data.info.id))
-        count = queries.looks(session, data.info.id)
+        session.add(Look(created=time.time(), model_id=model.id, data_id=seen.id))
+        count = queries.looks(session, seen.id)
     result = Evaluation(**dict(scores), looks=count)
     if own:
         dossiers.update(model.id, evaluation=result.model_dump(mode="json"))
