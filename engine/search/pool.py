@@ -134,8 +134,8 @@ class LocalPool:
         ticket, outcome = answer
         worker.tickets.remove(ticket)
         if outcome.failure and not outcome.diverged and self.device.kind != "cpu":
-            # Another lane may have used up the card's memory, or spoilt its context for good.
-            outcome = replace(outcome, doubtful=self._lanes > 1 and not worker.alone)
+            # The cause may be another lane or the graph, and the card's context spoilt for good.
+            outcome = replace(outcome, doubtful=not worker.alone)
             self._replace(worker)
         worker.alone = False
         return [(ticket, outcome)]

@@ -32,6 +32,8 @@ class Slice:
     """The score that the curve follows."""
     try_flips: bool = False
     time_it: bool = False
+    graphs: bool = True
+    """Whether a CUDA card may replay its steps."""
     folds: bytes = b""
     """Each image's, where the recipe names a fold."""
 

@@ -89,7 +89,7 @@ class _Training:
         """The scores of the weights as they are, if known."""
         self.scoring = 0.0
         # The published methods' optimisers and networks decide things in Python at every step.
-        replayed = work.device == "cuda" and work.recipe.is_own
+        replayed = work.device == "cuda" and work.recipe.is_own and work.graphs
         feed = self.task.feed(work.design, work.recipe, work.seed) if replayed else None
         self.replay = Replay(feed, self.task.device) if feed else None
 

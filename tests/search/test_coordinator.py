@@ -51,6 +51,21 @@ def test_a_design_that_kills_or_hangs_its_worker_costs_only_itself(monkeypatch):
         read_model(died.id)
 
 
+class NoGraphs(Waiting):
+    refused = 0
+
+    def submit(self, ticket, work, alone=False):
+        super().submit(ticket, work)
+        if work.graphs:
+            self.refused += 1
+            self._ends[ticket] = 0, Outcome(failure="Cannot record.", doubtful=True)
+
+
+def test_a_card_that_records_no_graphs_soon_trains_without_them():
+    coordinate(Settings(generations=2), pool := NoGraphs(1, instant=True))
+    assert (len(read_run(1).models), read_run(1).failures, pool.refused) == (18, [], 3)
+
+
 def test_only_weights_that_no_front_or_limit_ever_needed_are_dropped():
     coordinate(RANDOM, Waiting(3, instant=True))
     run = read_run(1)
