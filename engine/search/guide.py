@@ -33,7 +33,7 @@ class DesignGuide(DesignProblem):
         # Under a clock, the strategy itself sees what is too slow to be worth its time.
         super().__init__(info, settings, "", inf if settings.minutes else ceiling, tried)
         self._info, self._settings, self._speed = info, settings, FLOPS_A_SECOND[device]
-        self._scouts_ceiling = ceiling
+        self._scouts_ceiling, self.segments = ceiling, info.task == "segment"
         self.outlook = lru_cache(REMEMBERED)(self._outlook)
         self.kinship = lru_cache(32 * REMEMBERED)(self._kinship)
 

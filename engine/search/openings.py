@@ -78,7 +78,8 @@ def opening(
 def pacing_of(budget: Budget, plan: Plan, guide: Guide) -> Pacing:
     if not budget.seconds:
         return Pacing(steps=budget.short.steps or 0)
-    return Pacing(span=plan.allowance / budget.workers, workers=budget.workers, cases=guide.cases)
+    span, workers = plan.allowance / budget.workers, budget.workers
+    return Pacing(span=span, workers=workers, cases=guide.cases, leaping=guide.segments)
 
 
 def _guided(budget: Budget, plan: Plan, guide: Guide, scouts: Sequence[Member]) -> Guided:

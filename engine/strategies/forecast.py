@@ -48,6 +48,9 @@ class Guide(Problem, Protocol):
         """The number of independent answers that an error is counted from."""
 
     @property
+    def segments(self) -> bool: ...
+
+    @property
     def rungs(self) -> list[Genome]:
         """Well-proportioned designs within the limits, cheapest first."""
 

@@ -11,7 +11,7 @@ from typing import cast
 from numpy.random import Generator, default_rng
 
 from paretoscope.engine.strategies.forecast import Forecast, Guide, Try
-from paretoscope.engine.strategies.pacing import Pacing
+from paretoscope.engine.strategies.pacing import LEAP, LEAP_STEPS, Pacing
 from paretoscope.engine.strategies.protocol import Genome, Member, Problem, Proposal, Strategy
 from paretoscope.engine.strategies.selection import joined, spread
 
@@ -34,13 +34,16 @@ class Guided(Strategy):
     pending: dict[int, Try] = {}
     failed: list[Genome] = []
     finales: int = 0
+    leaps: int = 0
 
     def look_at_clock(self, left: float, workers: int) -> None:
         self.pacing.left, self.pacing.workers = left, workers
 
     def ask(self, problem: Problem) -> Proposal | None:
         forecast = Forecast(cast(Guide, problem), self.seen)
-        chosen = self._rung(forecast) or (self._most_promising(forecast) if self.seen else None)
+        chosen = self._rung(forecast)
+        if self.seen:
+            chosen = chosen or self._leap(forecast) or self._most_promising(forecast)
         if chosen is None:
             return None
         self.pending[self.asked] = chosen
@@ -102,6 +105,19 @@ class Guided(Strategy):
             for genome in filter(guide.admits, self._allowed(forecast, genomes)):
                 for each in pacing.tries(forecast, genome, [seconds]):
                     return each
+        return None
+
+    def _leap(self, forecast: Forecast) -> Try | None:
+        """The largest rung that there is time for, if it is far larger than the best so far. Small
+        steps never get there: each is slower to learn, and so looks like a loss."""
+        if self.leaps >= self.pacing.leaps:
+            return None
+        self.leaps += 1
+        guide, seconds = forecast.guide, LEAP * self.pacing.span
+        best = guide.outlook(min(self.seen, key=lambda each: each.error).genome).flops
+        for rung in self._allowed(forecast, guide.rungs[::-1]):
+            if guide.outlook(rung).flops > 3 * best and LEAP_STEPS * forecast.pace(rung) <= seconds:
+                return next(self.pacing.tries(forecast, rung, [seconds]), None)
         return None
 
     def _allowed(self, forecast: Forecast, genomes: Iterable[Genome]) -> Iterator[Genome]:

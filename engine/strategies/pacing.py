@@ -24,6 +24,9 @@ FURTHER = 0.5
 """The fewest steps, as a share of the inherited ones. Fewer would only draw a new lot."""
 FINALE = 0.4
 """The share of the time at the end, in which a worker trains for the least error alone."""
+LEAPS, LEAP, LEAP_STEPS, LONG = (0.1, 0.3), 1 / 9, 800, 150
+"""When a far larger design gets its chance and for how long, as shares of the time; the steps that
+it must get; and the seconds of the shortest search that can spare them."""
 PLENTY = 1000
 """Of validation cases."""
 
@@ -36,6 +39,8 @@ class Pacing(BaseModel):
     """The seconds that the search had at its start, and has now. 0 where no clock steers."""
     workers: int = 1
     cases: float = PLENTY
+    leaping: bool = False
+    """For masks. What fine detail is worth shows only after more training than the ladder gives."""
 
     @property
     def _patience(self) -> float:
@@ -62,6 +67,12 @@ class Pacing(BaseModel):
         """How many should have begun by now. A lone worker has the rest of the front to see to."""
         closing = self.span and self.left <= self.span * FINALE * min(1, 0.6 * self.workers)
         return max(1, self.workers // 4) if closing else 0
+
+    @property
+    def leaps(self) -> int:
+        """How many should have begun by now."""
+        due = sum(self.left <= (1 - share) * self.span for share in LEAPS)
+        return due if self.leaping and self.span >= LONG else 0
 
     def affords(self, pace: float, seconds: float) -> bool:
         """Whether a design learns anything in about so many seconds."""

@@ -6,13 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from paretoscope.engine.search.guide import DesignGuide
 from paretoscope.engine.search.problem import DesignProblem
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.backbones import BACKBONES
+from paretoscope.engine.strategies.forecast import Try
 from paretoscope.engine.strategies.gains import expected_gains
+from paretoscope.engine.strategies.guided import Guided
 from paretoscope.engine.strategies.pacing import Pacing
 from paretoscope.engine.strategies.surrogate import Attempt, Surrogate
 
+from drawing import info_of
 from pretending import INFO, simulate
 
 
@@ -101,3 +105,21 @@ def test_pretrained_designs_get_their_share_of_the_time():
     tuned = [job for job in jobs if job.design["family"] == "pretrained"]
     assert 0.2 * 360 < sum(job.length.seconds for job in tuned) < 0.8 * 360
     assert {job.recipe.rate for job in tuned} == {1e-3}
+
+
+@pytest.mark.parametrize(("span", "leaping"), [(900, True), (120, True), (900, False)])
+def test_a_long_search_for_masks_gives_a_far_larger_design_a_long_training(span, leaping):
+    info = info_of("segment", (960, 999))
+    guide = DesignGuide(info, Settings(minutes=15).suited_to(info), "cpu", 1e12, [])
+    small = guide.outlook(guide.rungs[3])
+    seen = [Try(genome=guide.rungs[3], steps=500, seconds=500 * small.pace, error=0.26)]
+    pacing = Pacing(span=span, left=0.85 * span, workers=2, leaping=leaping)
+    strategy = Guided(size=8, asked=20, pacing=pacing, seen=seen)
+
+    first, second = strategy.ask(guide), strategy.ask(guide)
+
+    leapt = (
+        first.seconds == pytest.approx(span / 9) and guide.flops(first.genome) > 20 * small.flops
+    )
+    assert leapt == (span == 900 and leaping)
+    assert second.seconds != pytest.approx(span / 9)
