@@ -29,7 +29,7 @@ def test_an_upload_is_its_folder_and_goes_with_its_set(tmp_path, own_home):
     info = read(uploads.receive(files)).info
     assert (info.name, info.id) == ("my cells", expected)
     catalog.remove(info.id)
-    assert not [path for path in own_home.rglob("*/*") if path.is_file()]
+    assert [path for path in own_home.rglob("*") if path.is_file()] == [own_home / "format"]
     assert all(path.exists() for path in paths)
 
 

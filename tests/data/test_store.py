@@ -54,7 +54,7 @@ def test_an_interrupted_import_leaves_nothing(tmp_path, own_home, step):
 
     with pytest.raises(KeyboardInterrupt):
         import_data(str(class_folders(tmp_path)), progress=interrupt)
-    assert not [path for path in own_home.rglob("*/*") if path.is_file()]
+    assert [path for path in own_home.rglob("*") if path.is_file()] == [own_home / "format"]
 
 
 def test_what_a_killed_import_left_is_cleared_by_the_next(tmp_path, own_home):

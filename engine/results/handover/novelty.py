@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import Split
+from paretoscope.engine.training.inference import batch_size
 
 Numbers = NDArray[Any]
 
@@ -52,7 +53,8 @@ class Familiar:
     def _examples(self, data: DataSet, split: Split) -> Numbers:
         chosen = np.random.default_rng(0).permutation(data.indices(split))[: EXAMPLES[split]]
         if data.info.task == "classify":
-            batches = (data.images[list(some)] for some in batched(chosen, 32))
+            step = batch_size(data.info.size)
+            batches = (data.images[list(some)] for some in batched(chosen, step))
         else:
             batches = (data.image(i)[None] for i in chosen)
         return np.concatenate([self._traits(batch) for batch in batches])
