@@ -16,7 +16,7 @@ CHECKOUT = Path(__file__).resolve().parent
 ENVIRONMENT = CHECKOUT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 WANTED = (CHECKOUT / ".python-version").read_text(encoding="utf-8").strip()
-"""The latest Python for which ONNX Runtime, scikit-image and simplejpeg are built."""
+"""The latest Python for which ONNX Runtime and scikit-image are built."""
 
 
 def is_wanted(command: list[str]) -> bool:

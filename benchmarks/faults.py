@@ -21,7 +21,7 @@ import psutil
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.results.reading import read_run
 from paretoscope.engine.search import runs
-from paretoscope.engine.search.methods import METHODS
+from paretoscope.engine.search.methods.registry import METHODS
 from paretoscope.engine.search.settings import Settings
 
 VICTIMS = ("worker", "worker", "fork server", "coordinator", "everything")

@@ -23,7 +23,7 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from paretoscope.engine.data import synthetic_cells, synthetic_grains
+from paretoscope.engine.data.builtin import synthetic_cells, synthetic_grains
 from paretoscope.engine.data.importing import import_data
 
 COMMAND = (sys.executable, "-P", "-m", "paretoscope")

@@ -18,9 +18,9 @@ import torch
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.search.liveness import ENVIRONMENT
-from paretoscope.engine.search.methods import METHODS
+from paretoscope.engine.search.methods.registry import METHODS
 from paretoscope.engine.spaces.design import Choices
-from paretoscope.engine.spaces.supernet import SupernetSpace
+from paretoscope.engine.spaces.published.supernet import SupernetSpace
 from paretoscope.engine.training.recipe import Length
 from paretoscope.engine.training.slices import Slice
 from paretoscope.engine.training.trainer import train

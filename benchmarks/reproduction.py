@@ -32,8 +32,8 @@ from paretoscope.engine.results.reading import RunView, read_run, read_runs
 from paretoscope.engine.results.scores.evaluating import evaluate
 from paretoscope.engine.search import derived, runs
 from paretoscope.engine.search.objectives import METRICS, in_words
-from paretoscope.engine.search.pool import worker_count
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.search.workers.pool import worker_count
 from paretoscope.engine.storage import write_whole
 
 Result = dict[str, dict[str, Any]]

@@ -19,8 +19,8 @@ from paretoscope.benchmarks.yardstick import plain
 from paretoscope.benchmarks.yardstick.racing import write_arrays
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.importing import import_data
-from paretoscope.engine.search.pool import worker_count
-from paretoscope.engine.search.worker import Inbox, outcomes
+from paretoscope.engine.search.workers.pool import worker_count
+from paretoscope.engine.search.workers.worker import Inbox, outcomes
 from paretoscope.engine.spaces.compact import Compact, CompactSpace
 from paretoscope.engine.training.devices import find_device
 from paretoscope.engine.training.recipe import Length, recipe_for

@@ -4,12 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from paretoscope.engine.search.budget import Budget
-from paretoscope.engine.search.pairs import SPACES
-from paretoscope.engine.search.plan import Plan
-from paretoscope.engine.search.planner import Planner
+from paretoscope.engine.search.methods.pairs import SPACES
+from paretoscope.engine.search.planning.budget import Budget
+from paretoscope.engine.search.planning.plan import Plan
+from paretoscope.engine.search.planning.planner import Planner
 from paretoscope.engine.search.settings import Settings
-from paretoscope.engine.spaces.cell import BARE_CELL, genome_of
+from paretoscope.engine.spaces.published.cell import BARE_CELL, genome_of
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training.costs import costs
 from paretoscope.engine.training.slices import Scores

@@ -20,10 +20,10 @@ from paretoscope.app.commands.options import (
 from paretoscope.app.commands.showing import follow, see_through, show_findings, show_run
 from paretoscope.app.terminal import JsonFlag
 from paretoscope.engine.data.options import DataOptions
-from paretoscope.engine.search.baselines import BASELINES
-from paretoscope.engine.search.methods import METHODS
+from paretoscope.engine.search.methods.baselines import BASELINES
+from paretoscope.engine.search.methods.pairs import SPACES, STRATEGY_TITLES
+from paretoscope.engine.search.methods.registry import METHODS
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, read_limits, time_in_words
-from paretoscope.engine.search.pairs import SPACES, STRATEGY_TITLES
 
 commands = typer.Typer()
 

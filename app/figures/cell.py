@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from paretoscope.app.figures.lines import line, with_legend
 from paretoscope.app.figures.style import BEATEN, FRONT, Figure, axis, flat, series_style
-from paretoscope.engine.spaces.cell_graph import EDGES, NODES, OPERATIONS, Edges
+from paretoscope.engine.spaces.published.cell_graph import EDGES, NODES, OPERATIONS, Edges
 from paretoscope.engine.training.curves import Point
 
 NAMES = ("input 1", "input 2", "node 1", "node 2", "node 3", "node 4", "output")

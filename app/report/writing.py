@@ -14,7 +14,7 @@ from paretoscope.app.figures.panels import data_address
 from paretoscope.app.figures.scores import area_fractions, reliability, roc_curves
 from paretoscope.app.figures.style import Figure
 from paretoscope.app.report.repeating import commands
-from paretoscope.engine.data.page import resized
+from paretoscope.engine.data.formats.page import resized
 from paretoscope.engine.data.pictures import Picture, class_colour
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent

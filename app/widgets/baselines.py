@@ -10,7 +10,7 @@ from paretoscope.app.widgets.runs import badge
 from paretoscope.app.widgets.text import friendly_errors, plain
 from paretoscope.engine.results.reading import RunView
 from paretoscope.engine.search import derived
-from paretoscope.engine.search.baselines import BASELINES, fitting, of_method
+from paretoscope.engine.search.methods.baselines import BASELINES, fitting, of_method
 from paretoscope.engine.search.objectives import time_in_words
 
 _expected_seconds = st.cache_data(max_entries=16, show_spinner=False)(derived.expected_seconds)

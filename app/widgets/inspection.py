@@ -17,7 +17,7 @@ from paretoscope.engine.results.inspecting import Answer, Inspector
 from paretoscope.engine.results.probing import MOST_MAPS
 from paretoscope.engine.results.reading import read_curve, read_model, read_run
 from paretoscope.engine.results.scores.assessing import validate
-from paretoscope.engine.spaces.channel_groups import NAMES
+from paretoscope.engine.spaces.published.channel_groups import NAMES
 from paretoscope.engine.training.curves import Curve
 
 LISTED = 200

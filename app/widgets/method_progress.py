@@ -11,7 +11,7 @@ from paretoscope.db.tables import Trial
 from paretoscope.engine.data.pictures import Picture
 from paretoscope.engine.results import watching
 from paretoscope.engine.results.reading import RunView
-from paretoscope.engine.spaces.cell_graph import derived
+from paretoscope.engine.spaces.published.cell_graph import derived
 
 
 def method_progress(run: RunView) -> bool:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from paretoscope.app.widgets.search_form import start_search
-from paretoscope.engine.search.published import PUBLISHED
+from paretoscope.engine.search.methods.published import PUBLISHED
 from paretoscope.engine.search.settings import Settings
 
 

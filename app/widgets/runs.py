@@ -10,7 +10,7 @@ from paretoscope.app.widgets.navigation import go, recall, remember
 from paretoscope.app.widgets.text import friendly_errors, plain
 from paretoscope.engine.results.reading import RunView, read_runs
 from paretoscope.engine.search import runs
-from paretoscope.engine.search.reopening import why_not
+from paretoscope.engine.search.planning.reopening import why_not
 
 _COLOURS = {"running": "blue", "finished": "green", "failed": "red", "stopped": "gray"}
 _FLIPS = {

@@ -11,9 +11,9 @@ from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.results.choosing import PREFERENCES
 from paretoscope.engine.results.reading import read_runs
 from paretoscope.engine.search import backbones, derived, runs
-from paretoscope.engine.search.methods import METHODS
+from paretoscope.engine.search.methods.pairs import STRATEGY_TITLES, methods_for, spaces_for
+from paretoscope.engine.search.methods.registry import METHODS
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES, time_in_words
-from paretoscope.engine.search.pairs import STRATEGY_TITLES, methods_for, spaces_for
 from paretoscope.engine.search.settings import Settings
 
 _FLIPS = {

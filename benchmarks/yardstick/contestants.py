@@ -21,11 +21,11 @@ from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.results.reading import read_run
-from paretoscope.engine.search.budget import Budget
 from paretoscope.engine.search.liveness import ENVIRONMENT
-from paretoscope.engine.search.problem import DesignProblem
+from paretoscope.engine.search.planning.budget import Budget
+from paretoscope.engine.search.planning.problem import DesignProblem
+from paretoscope.engine.search.planning.workload import own_workload
 from paretoscope.engine.search.settings import Settings
-from paretoscope.engine.search.workload import own_workload
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training import inference, metrics
 from paretoscope.engine.training.devices import placed

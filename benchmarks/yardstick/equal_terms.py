@@ -18,7 +18,7 @@ import torch
 from paretoscope.benchmarks.yardstick.racing import CORES
 from paretoscope.benchmarks.yardstick.reporting import report, study_in
 from paretoscope.engine.data import catalog
-from paretoscope.engine.search.problem import DesignProblem
+from paretoscope.engine.search.planning.problem import DesignProblem
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.grid import Grid
 from paretoscope.engine.strategies.protocol import Genome

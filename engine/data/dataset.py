@@ -71,7 +71,7 @@ class DataSet:
 
     def viewable(self, i: int) -> NDArray[np.uint8]:
         """H×W×3, for the screen."""
-        from paretoscope.engine.data.scaling import for_screen
+        from paretoscope.engine.data.formats.scaling import for_screen
 
         return for_screen(self.image(i), self.info.reading)
 

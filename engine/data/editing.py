@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from paretoscope.engine.data.classes import LEFT_OUT
 from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.data.labels.classes import LEFT_OUT
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.errors import UserError
 

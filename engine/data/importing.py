@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from paretoscope.engine.data import catalog, shelving, sources
+from paretoscope.engine.data import catalog, sources
+from paretoscope.engine.data.building import shelving
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.data.options import DataOptions
@@ -14,7 +15,7 @@ from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from paretoscope.engine.data.collection import Collection
+    from paretoscope.engine.data.layouts.collection import Collection
 
 DEFAULTS = DataOptions()
 _CHOICES = {"label_column", "mask_suffix"}
@@ -108,7 +109,7 @@ def _imported(
         return data
     from threadpoolctl import threadpool_limits
 
-    from paretoscope.engine.data.building import build
+    from paretoscope.engine.data.building.assembly import build
 
     # Our own threads use the cores. NumPy's would spin against them, over small matrices.
     with shelving.workplace() as folder, threadpool_limits(1, "blas"):

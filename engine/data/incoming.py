@@ -11,13 +11,20 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from paretoscope.engine.data.crop import Crop, cropped_size
-from paretoscope.engine.data.decoding import Unreadable, decode
-from paretoscope.engine.data.files import File, as_typed, listed
+from paretoscope.engine.data.formats.decoding import Unreadable, decode
+from paretoscope.engine.data.formats.files import File, as_typed, listed
+from paretoscope.engine.data.formats.page import (
+    Page,
+    Pixels,
+    fitted,
+    page_name,
+    resized,
+    resized_mask,
+)
+from paretoscope.engine.data.formats.parallel import in_parallel
+from paretoscope.engine.data.formats.scaling import converted, is_grey, resampled_size, unlike_scale
 from paretoscope.engine.data.info import UNLABELLED, DataInfo
-from paretoscope.engine.data.masks import COLOUR, code_of, rgb_of
-from paretoscope.engine.data.page import Page, Pixels, fitted, page_name, resized, resized_mask
-from paretoscope.engine.data.parallel import in_parallel
-from paretoscope.engine.data.scaling import converted, is_grey, resampled_size, unlike_scale
+from paretoscope.engine.data.labels.masks import COLOUR, code_of, rgb_of
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.formats.page import resized, resized_mask
+from paretoscope.engine.data.formats.scaling import for_screen
 from paretoscope.engine.data.info import UNLABELLED, Reading
-from paretoscope.engine.data.page import resized, resized_mask
-from paretoscope.engine.data.scaling import for_screen
 
 Picture = NDArray[np.uint8]
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from paretoscope.engine.data import catalog
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.files import File, as_typed, listed
+from paretoscope.engine.data.formats.files import File, as_typed, listed
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.data.options import DataOptions, flag
 from paretoscope.engine.errors import UserError
@@ -21,7 +21,7 @@ from paretoscope.engine.home import home
 from paretoscope.engine.progress import Progress
 
 if TYPE_CHECKING:
-    from paretoscope.engine.data.collection import Collection
+    from paretoscope.engine.data.layouts.collection import Collection
 
 
 @dataclass
@@ -60,7 +60,7 @@ def typed_path(text: str) -> Path:
 
 def of_sets(sets: Sequence[DataSet]) -> Source:
     def collect(options: DataOptions, scratch: Path) -> "Collection":
-        from paretoscope.engine.data.merging import merged
+        from paretoscope.engine.data.layouts.merging import merged
 
         return merged(sets)
 
@@ -75,7 +75,7 @@ def opened(source: str, options: DataOptions, progress: Progress) -> Iterator[So
         yield Source(source, (source,), [], lambda *_: _sample(source))
         return
     if not path and "mnist" in source.lower():
-        from paretoscope.engine.data.medmnist import fetch
+        from paretoscope.engine.data.builtin.medmnist import fetch
 
         path = fetch(source, progress)
     if not path:
@@ -92,10 +92,10 @@ def opened(source: str, options: DataOptions, progress: Progress) -> Iterator[So
         def collect(options: DataOptions, scratch: Path) -> "Collection":
             arrays = [file for file in files if file.type == "npz"]
             if len(arrays) == 1 and not any(file.is_image() for file in files):
-                from paretoscope.engine.data.arrays import read_npz
+                from paretoscope.engine.data.layouts.arrays import read_npz
 
                 return read_npz(arrays[0], scratch)
-            from paretoscope.engine.data.layout import read_layout
+            from paretoscope.engine.data.layouts.finding import read_layout
 
             return read_layout(path, files, masks, table, options)
 
@@ -105,7 +105,7 @@ def opened(source: str, options: DataOptions, progress: Progress) -> Iterator[So
 
 
 def _sample(name: str) -> "Collection":
-    from paretoscope.engine.data.samples import sample
+    from paretoscope.engine.data.builtin.samples import sample
 
     return sample(name)
 

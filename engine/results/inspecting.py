@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from torch import nn
 
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.formats.scaling import for_screen
 from paretoscope.engine.data.info import UNLABELLED
 from paretoscope.engine.data.pictures import Picture, overlay
-from paretoscope.engine.data.scaling import for_screen
 from paretoscope.engine.results import probing
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.networks import network_of

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from paretoscope.db.tables import Dossier, Trial
 from paretoscope.engine import storage
-from paretoscope.engine.data.folds import EVERY_IMAGE
 from paretoscope.engine.data.info import DataInfo
+from paretoscope.engine.data.splitting.folds import EVERY_IMAGE
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.objectives import FIGURES, METRICS, OBJECTIVES, in_words
 from paretoscope.engine.search.settings import Settings

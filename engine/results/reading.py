@@ -15,7 +15,7 @@ from paretoscope.engine.results import dossiers
 from paretoscope.engine.results.fronts import front_of
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.search import records
-from paretoscope.engine.search.baselines import BASELINES
+from paretoscope.engine.search.methods.baselines import BASELINES
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.backbones import BACKBONES
 from paretoscope.engine.training.curves import Point

@@ -7,9 +7,9 @@ from safetensors.torch import load
 from paretoscope.db.tables import Trial
 from paretoscope.engine import storage
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.formats.scaling import for_screen
 from paretoscope.engine.data.pictures import Picture
-from paretoscope.engine.data.scaling import for_screen
-from paretoscope.engine.spaces.autoencoder import Autoencoder
+from paretoscope.engine.spaces.published.autoencoder import Autoencoder
 from paretoscope.engine.training.classifying import stratified
 from paretoscope.engine.training.devices import as_input, shared
 

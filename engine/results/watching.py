@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from paretoscope.db.tables import Trial
-from paretoscope.engine.data.folds import ALL_FOLDS, EVERY_IMAGE
+from paretoscope.engine.data.splitting.folds import ALL_FOLDS, EVERY_IMAGE
 from paretoscope.engine.results.reading import RunView, read_curve
-from paretoscope.engine.search.baselines import BASELINES
-from paretoscope.engine.search.plan import Job
+from paretoscope.engine.search.methods.baselines import BASELINES
+from paretoscope.engine.search.planning.plan import Job
 from paretoscope.engine.training.curves import Curve, Point
 
 

@@ -11,15 +11,15 @@ from paretoscope.db.tables import Generation, Run, Trial
 from paretoscope.engine import storage
 from paretoscope.engine.data.info import DataInfo, counted
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.search import slicing
-from paretoscope.engine.search.budget import Budget
-from paretoscope.engine.search.dispatching import Dispatcher
-from paretoscope.engine.search.plan import Job, Plan
-from paretoscope.engine.search.planner import Closed, Planner, Result
-from paretoscope.engine.search.pool import Pool
+from paretoscope.engine.search.planning.budget import Budget
+from paretoscope.engine.search.planning.plan import Job, Plan
+from paretoscope.engine.search.planning.planner import Closed, Planner, Result
 from paretoscope.engine.search.pruning import Pruner
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.search.trials import trial_of
+from paretoscope.engine.search.workers import slicing
+from paretoscope.engine.search.workers.dispatching import Dispatcher
+from paretoscope.engine.search.workers.pool import Pool
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training.slices import Outcome, Slice
 

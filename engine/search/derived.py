@@ -8,7 +8,7 @@ from paretoscope.engine.data.info import some
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results.reading import RunView, read_model, read_run
 from paretoscope.engine.search import runs
-from paretoscope.engine.search.baselines import BASELINES, fitting, of_method
+from paretoscope.engine.search.methods.baselines import BASELINES, fitting, of_method
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.training.recipe import VALIDATION_IMAGES
 
@@ -76,7 +76,7 @@ def _settings(run: RunView, method: str, minutes: float | None, **own: Any) -> S
 
 def cell_of(model_id: int) -> tuple[float, ...]:
     """For `Settings.cell`."""
-    from paretoscope.engine.spaces.cell import Cells
+    from paretoscope.engine.spaces.published.cell import Cells
     from paretoscope.engine.spaces.registry import read_design
 
     design = read_design(read_model(model_id).design)

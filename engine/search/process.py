@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 from paretoscope.engine.clock import awake
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.search.forks import prepared_context
 from paretoscope.engine.search.liveness import cores_lock, log_file, run_lock, takes_turn
+from paretoscope.engine.search.workers.forks import prepared_context
 
 if TYPE_CHECKING:
-    from paretoscope.engine.search.pool import Pool
+    from paretoscope.engine.search.workers.pool import Pool
 
 QUEUED = "Waiting for another search to end or pause"
 
@@ -50,7 +50,8 @@ def _local_pool(run_id: int, held: ExitStack) -> tuple["Pool", float]:
         update(run_id, status="running", activity="Starting").settings
     )
 
-    from paretoscope.engine.search import coordinator, pool  # noqa: F401 (loads while workers do)
+    from paretoscope.engine.search import coordinator  # noqa: F401 (loads while workers do)
+    from paretoscope.engine.search.workers import pool
     from paretoscope.engine.training.devices import find_device
 
     device = find_device(settings.device)
@@ -61,8 +62,8 @@ def _local_pool(run_id: int, held: ExitStack) -> tuple["Pool", float]:
 
 def _cluster_pool(run_id: int, held: ExitStack) -> tuple["Pool", float]:
     from paretoscope.engine.results.reading import read_run
-    from paretoscope.engine.search.cluster import ClusterPool
     from paretoscope.engine.search.coordinator import NO_WORKER
+    from paretoscope.engine.search.workers.cluster import ClusterPool
 
     run = read_run(run_id)
     workers = held.enter_context(closing(ClusterPool(run.settings, run.info)))

@@ -8,16 +8,16 @@ from typing import Any
 from paretoscope.engine import storage
 from paretoscope.engine.data import catalog
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.folds import ALL_FOLDS, EVERY_IMAGE, drawn
+from paretoscope.engine.data.splitting.folds import ALL_FOLDS, EVERY_IMAGE, drawn
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import read_model
 from paretoscope.engine.search import records, runs
-from paretoscope.engine.search.methods import TRAIN
-from paretoscope.engine.search.plan import Job, Plan
-from paretoscope.engine.search.pool import worker_count
+from paretoscope.engine.search.methods.registry import TRAIN
+from paretoscope.engine.search.planning.plan import Job, Plan
+from paretoscope.engine.search.planning.workload import batch_images, longer_recipe
 from paretoscope.engine.search.settings import Settings
-from paretoscope.engine.search.workload import batch_images, longer_recipe
+from paretoscope.engine.search.workers.pool import worker_count
 from paretoscope.engine.training.curves import POINTS
 from paretoscope.engine.training.devices import find_device
 from paretoscope.engine.training.recipe import Length, Recipe

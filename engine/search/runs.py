@@ -14,12 +14,12 @@ from paretoscope.engine.errors import UserError
 from paretoscope.engine.home import home
 from paretoscope.engine.progress import Progress, silent
 from paretoscope.engine.search import backbones, records
-from paretoscope.engine.search.connecting import connect
 from paretoscope.engine.search.liveness import launch, put_first, run_lock, supervising
-from paretoscope.engine.search.plan import Plan
+from paretoscope.engine.search.planning.plan import Plan
+from paretoscope.engine.search.planning.reopening import prolonged, why_not
 from paretoscope.engine.search.records import ACTIVE, RESUMABLE
-from paretoscope.engine.search.reopening import prolonged, why_not
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.search.workers.connecting import connect
 
 
 def start(info: DataInfo, settings: Settings, began: float | None = None) -> int:
@@ -30,7 +30,7 @@ def start(info: DataInfo, settings: Settings, began: float | None = None) -> int
     began = began or time.monotonic()
     settings = settings.suited_to(info)
     if settings.limits:
-        from paretoscope.engine.search.problem import DesignProblem
+        from paretoscope.engine.search.planning.problem import DesignProblem
 
         DesignProblem(info, settings, settings.stages[0].space).check_limits()
     looking = time.monotonic()
@@ -39,7 +39,7 @@ def start(info: DataInfo, settings: Settings, began: float | None = None) -> int
     if settings.budget != "paper" or settings.minutes:
         return create(info, settings, began)
 
-    from paretoscope.engine.search.estimate import stage_seconds
+    from paretoscope.engine.search.planning.estimate import stage_seconds
 
     state = Plan(shares=stage_seconds(info, settings)).model_dump(mode="json")
     return create(info, settings, began, lambda run_id: records.update(run_id, state=state))
@@ -51,7 +51,7 @@ def expected_seconds(info: DataInfo, settings: Settings) -> float | None:
     if settings.minutes or not settings.published:
         return settings.minutes and 60 * settings.minutes
 
-    from paretoscope.engine.search.estimate import stage_seconds
+    from paretoscope.engine.search.planning.estimate import stage_seconds
 
     return sum(stage_seconds(info, settings))
 

@@ -6,11 +6,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from paretoscope.engine.data.info import DataInfo, some
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.search.baselines import BASELINES
-from paretoscope.engine.search.methods import GUIDED, LONGER, METHODS, TRAIN, WARM_UP
+from paretoscope.engine.search.methods.baselines import BASELINES
+from paretoscope.engine.search.methods.pairs import SPACES, STRATEGY_TITLES, Pair
+from paretoscope.engine.search.methods.registry import GUIDED, LONGER, METHODS, TRAIN, WARM_UP
+from paretoscope.engine.search.methods.stages import BudgetName, Method, Published, Stage
 from paretoscope.engine.search.objectives import METRICS, OBJECTIVES
-from paretoscope.engine.search.pairs import SPACES, STRATEGY_TITLES, Pair
-from paretoscope.engine.search.stages import BudgetName, Method, Published, Stage
 from paretoscope.engine.training.recipe import Flips
 
 MINUTES = 2.0

@@ -2,7 +2,7 @@
 
 from paretoscope.db.tables import Trial
 from paretoscope.engine.data.info import DataInfo
-from paretoscope.engine.search.plan import Job
+from paretoscope.engine.search.planning.plan import Job
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training import curves

@@ -4,18 +4,18 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from paretoscope.engine.data.info import DataInfo, Task
-from paretoscope.engine.spaces.adamo import Adamo, AdamoSpace
-from paretoscope.engine.spaces.autoencoder import Autoencoder, AutoencoderSpace
-from paretoscope.engine.spaces.baselines import Baseline, BaselineSpace
-from paretoscope.engine.spaces.cell import Cells, CellSpace
-from paretoscope.engine.spaces.channel_groups import ChannelGroups, ChannelGroupsSpace
 from paretoscope.engine.spaces.compact import Compact, CompactSpace
 from paretoscope.engine.spaces.design import Choices, Design, Designs
-from paretoscope.engine.spaces.layer_list import LayerList
-from paretoscope.engine.spaces.layer_list_space import LayerListSpace
 from paretoscope.engine.spaces.pretrained import Pretrained, PretrainedSpace
-from paretoscope.engine.spaces.stacked import Stacked, StackedSpace
-from paretoscope.engine.spaces.supernet import Supernet, SupernetSpace
+from paretoscope.engine.spaces.published.adamo import Adamo, AdamoSpace
+from paretoscope.engine.spaces.published.autoencoder import Autoencoder, AutoencoderSpace
+from paretoscope.engine.spaces.published.baselines import Baseline, BaselineSpace
+from paretoscope.engine.spaces.published.cell import Cells, CellSpace
+from paretoscope.engine.spaces.published.channel_groups import ChannelGroups, ChannelGroupsSpace
+from paretoscope.engine.spaces.published.layer_list import LayerList
+from paretoscope.engine.spaces.published.layer_list_space import LayerListSpace
+from paretoscope.engine.spaces.published.stacked import Stacked, StackedSpace
+from paretoscope.engine.spaces.published.supernet import Supernet, SupernetSpace
 from paretoscope.engine.spaces.unet import UNet, UNetSpace
 
 

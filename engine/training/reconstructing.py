@@ -9,9 +9,9 @@ from torch.nn import functional
 
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import Split
-from paretoscope.engine.spaces.autoencoder import Autoencoder
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.spaces.layers import Intake
+from paretoscope.engine.spaces.published.autoencoder import Autoencoder
 from paretoscope.engine.training import inference, metrics
 from paretoscope.engine.training.classifying import Classifying
 from paretoscope.engine.training.devices import as_input

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.folds import Folded
 from paretoscope.engine.data.info import Split
+from paretoscope.engine.data.splitting.folds import Folded
 from paretoscope.engine.spaces.design import Design
 from paretoscope.engine.training.classifying import Classifying
 from paretoscope.engine.training.metrics import Validation

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from paretoscope.engine.data.decoding import decode
-from paretoscope.engine.data.files import File
-from paretoscope.engine.data.layout import read_layout
+from paretoscope.engine.data.formats.decoding import decode
+from paretoscope.engine.data.formats.files import File
+from paretoscope.engine.data.layouts.finding import read_layout
 from paretoscope.engine.data.options import DataOptions
 from paretoscope.engine.errors import UserError
 

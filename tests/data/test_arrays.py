@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from data.making import photo, read, regions, said, zipped
 
-from paretoscope.engine.data import catalog, medmnist
+from paretoscope.engine.data import catalog
+from paretoscope.engine.data.builtin import medmnist
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.errors import UserError
 

@@ -23,8 +23,8 @@ from PIL import Image, ImageOps
 from pydicom.encaps import encapsulate
 from pydicom.uid import JPEGLosslessSV1, JPEGLSLossless
 
-from paretoscope.engine.data.decoding import decode
-from paretoscope.engine.data.files import listed
+from paretoscope.engine.data.formats.decoding import decode
+from paretoscope.engine.data.formats.files import listed
 from paretoscope.engine.data.importing import import_like
 from paretoscope.engine.data.incoming import read_inputs
 from paretoscope.engine.data.questions import Question

@@ -9,8 +9,8 @@ import tifffile
 from data.making import read, splits_of
 from PIL import Image, ImageOps
 
-from paretoscope.engine.data.decoding import decode
-from paretoscope.engine.data.files import listed
+from paretoscope.engine.data.formats.decoding import decode
+from paretoscope.engine.data.formats.files import listed
 
 
 @pytest.mark.parametrize(

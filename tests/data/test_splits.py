@@ -7,7 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from paretoscope.engine.data.splits import TEST, TRAIN, VAL, linked, split_by_area, split_by_class
+from paretoscope.engine.data.splitting.splits import (
+    TEST,
+    TRAIN,
+    VAL,
+    linked,
+    split_by_area,
+    split_by_class,
+)
 from paretoscope.engine.errors import UserError
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from data.making import class_folders, image_of, labels_of, photo, read, save, with_masks
 
-from paretoscope.engine.data import building, catalog
+from paretoscope.engine.data import catalog
+from paretoscope.engine.data.building import assembly
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.data.pictures import CLASS_COLOURS, gallery, overlay
@@ -24,7 +25,7 @@ def test_an_unchanged_set_is_not_read_again_and_a_changed_one_is(tmp_path, monke
     path = save(class_folders(tmp_path) / "benign/x.bmp", photo(98))
     first = read(tmp_path)
     with monkeypatch.context() as patch:
-        patch.delattr(building, "build")
+        patch.delattr(assembly, "build")
         assert read(tmp_path).info == first.info
     before = path.stat()
     save(path, photo(99))  # Of the same size, and with its old date.

@@ -4,7 +4,7 @@ import pytest
 
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.search import derived, runs
-from paretoscope.engine.search.published import PUBLISHED
+from paretoscope.engine.search.methods.published import PUBLISHED
 from paretoscope.engine.search.settings import Settings
 
 from drawing import draw_discs, draw_shades

@@ -14,10 +14,10 @@ from paretoscope.engine.results.reconstructions import reconstructions
 from paretoscope.engine.results.scores.evaluating import evaluate
 from paretoscope.engine.results.scores.held_out import held_out
 from paretoscope.engine.search import derived, runs
-from paretoscope.engine.search.published import PUBLISHED
+from paretoscope.engine.search.methods.published import PUBLISHED
+from paretoscope.engine.search.planning.workload import longer_recipe
 from paretoscope.engine.search.retraining import train_longer
-from paretoscope.engine.search.workload import longer_recipe
-from paretoscope.engine.spaces.cell_graph import derived as derived_cell
+from paretoscope.engine.spaces.published.cell_graph import derived as derived_cell
 
 from drawing import draw_shades
 from driving import document, paretoscope, until

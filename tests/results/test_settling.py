@@ -9,9 +9,9 @@ import pytest
 import paretoscope
 from paretoscope.app.report.repeating import commands
 from paretoscope.engine.data.dataset import DataSet
-from paretoscope.engine.data.folds import ALL_FOLDS, EVERY_IMAGE, Folded, drawn
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.data.options import DataOptions
+from paretoscope.engine.data.splitting.folds import ALL_FOLDS, EVERY_IMAGE, Folded, drawn
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results import dossiers
 from paretoscope.engine.results.choosing import pick

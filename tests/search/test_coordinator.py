@@ -14,9 +14,10 @@ from paretoscope.engine.results import dossiers
 from paretoscope.engine.results.choosing import pick
 from paretoscope.engine.results.fronts import front_of
 from paretoscope.engine.results.reading import read_model, read_run
-from paretoscope.engine.search import records, runs, slicing
+from paretoscope.engine.search import records, runs
 from paretoscope.engine.search.coordinator import Coordinator
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.search.workers import slicing
 from paretoscope.engine.training.slices import Outcome
 
 RANDOM = Settings(method="random", generations=8, objectives=("error", "flops"))

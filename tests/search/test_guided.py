@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paretoscope.engine.search.guide import DesignGuide
-from paretoscope.engine.search.problem import DesignProblem
+from paretoscope.engine.search.planning.guide import DesignGuide
+from paretoscope.engine.search.planning.problem import DesignProblem
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.backbones import BACKBONES
 from paretoscope.engine.strategies.forecast import Try

@@ -4,10 +4,10 @@ import pytest
 
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.search import runs
-from paretoscope.engine.search.budget import Budget
-from paretoscope.engine.search.plan import Job, Plan
-from paretoscope.engine.search.planner import Planner
-from paretoscope.engine.search.problem import DesignProblem
+from paretoscope.engine.search.planning.budget import Budget
+from paretoscope.engine.search.planning.plan import Job, Plan
+from paretoscope.engine.search.planning.planner import Planner
+from paretoscope.engine.search.planning.problem import DesignProblem
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.training.recipe import Length, Recipe

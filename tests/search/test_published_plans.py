@@ -3,9 +3,9 @@
 import pytest
 
 from paretoscope.engine.search import runs
-from paretoscope.engine.search.openings import preferred
-from paretoscope.engine.search.pairs import GENERAL, SPACES
-from paretoscope.engine.search.published import PUBLISHED
+from paretoscope.engine.search.methods.pairs import GENERAL, SPACES
+from paretoscope.engine.search.methods.published import PUBLISHED
+from paretoscope.engine.search.planning.openings import preferred
 from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.strategies.protocol import Member

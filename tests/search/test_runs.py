@@ -15,8 +15,8 @@ from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results.reading import read_run, read_runs
 from paretoscope.engine.search import runs
-from paretoscope.engine.search.pool import LocalPool
 from paretoscope.engine.search.settings import Settings
+from paretoscope.engine.search.workers.pool import LocalPool
 from paretoscope.engine.training.devices import Device
 from paretoscope.engine.training.recipe import Length, recipe_for
 from paretoscope.engine.training.slices import Slice

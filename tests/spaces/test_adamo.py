@@ -3,8 +3,8 @@ import pytest
 import torch
 from scipy.ndimage import uniform_filter
 
-from paretoscope.engine.spaces.adamo import AdamoSpace, LocalContrast
-from paretoscope.engine.spaces.baselines import NETWORKS, BaselineSpace
+from paretoscope.engine.spaces.published.adamo import AdamoSpace, LocalContrast
+from paretoscope.engine.spaces.published.baselines import NETWORKS, BaselineSpace
 from paretoscope.engine.training.costs import costs
 from paretoscope.engine.training.recipe import Recipe
 

@@ -4,8 +4,8 @@ import pytest
 import torch
 from torch.nn import functional
 
-from paretoscope.engine.spaces.autoencoder import FIXED, AutoencoderSpace
-from paretoscope.engine.spaces.stacked import StackedSpace
+from paretoscope.engine.spaces.published.autoencoder import FIXED, AutoencoderSpace
+from paretoscope.engine.spaces.published.stacked import StackedSpace
 
 from drawing import info_of
 

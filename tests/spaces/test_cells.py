@@ -5,10 +5,10 @@ import pytest
 import torch
 from torch.nn import functional
 
-from paretoscope.engine.spaces.cell import CellSpace
-from paretoscope.engine.spaces.cell_graph import EDGES, NOTHING, OPERATIONS, derived
-from paretoscope.engine.spaces.depthwise import Depthwise
-from paretoscope.engine.spaces.supernet import SupernetSpace
+from paretoscope.engine.spaces.published.cell import CellSpace
+from paretoscope.engine.spaces.published.cell_graph import EDGES, NOTHING, OPERATIONS, derived
+from paretoscope.engine.spaces.published.depthwise import Depthwise
+from paretoscope.engine.spaces.published.supernet import SupernetSpace
 
 from drawing import info_of
 

@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 
-from paretoscope.engine.spaces.baselines import NETWORKS, BaselineSpace
-from paretoscope.engine.spaces.channel_groups import HAND_SET, ChannelGroupsSpace, repaired
+from paretoscope.engine.spaces.published.baselines import NETWORKS, BaselineSpace
+from paretoscope.engine.spaces.published.channel_groups import (
+    HAND_SET,
+    ChannelGroupsSpace,
+    repaired,
+)
 from paretoscope.engine.training.costs import costs
 
 from drawing import info_of

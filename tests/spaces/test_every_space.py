@@ -7,10 +7,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from torch.utils.flop_counter import FlopCounterMode
 
-from paretoscope.engine.search.baselines import BASELINES
-from paretoscope.engine.spaces.baselines import NETWORKS, BaselineSpace
+from paretoscope.engine.search.methods.baselines import BASELINES
 from paretoscope.engine.spaces.design import Choices, Space
 from paretoscope.engine.spaces.layers import Intake
+from paretoscope.engine.spaces.published.baselines import NETWORKS, BaselineSpace
 from paretoscope.engine.spaces.registry import FAMILIES, read_design
 from paretoscope.engine.training.costs import costs
 from paretoscope.engine.training.devices import placed

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from paretoscope.engine.spaces.design import Choices
-from paretoscope.engine.spaces.layer_list import HEAD, Layer
-from paretoscope.engine.spaces.layer_list_space import Genes, LayerListSpace
+from paretoscope.engine.spaces.published.layer_list import HEAD, Layer
+from paretoscope.engine.spaces.published.layer_list_space import Genes, LayerListSpace
 
 from drawing import info_of
 

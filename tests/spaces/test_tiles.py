@@ -4,9 +4,9 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paretoscope.engine.spaces import baselines
-from paretoscope.engine.spaces.adamo import AdamoSpace
 from paretoscope.engine.spaces.design import Choices
+from paretoscope.engine.spaces.published import baselines
+from paretoscope.engine.spaces.published.adamo import AdamoSpace
 from paretoscope.engine.spaces.unet import UNetSpace
 from paretoscope.engine.training import inference
 

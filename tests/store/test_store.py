@@ -14,9 +14,9 @@ from paretoscope.db.store import REVISION
 from paretoscope.db.tables import Look
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.results.reading import read_curve, read_run
-from paretoscope.engine.search.budget import Budget
-from paretoscope.engine.search.plan import Plan
-from paretoscope.engine.search.planner import Planner
+from paretoscope.engine.search.planning.budget import Budget
+from paretoscope.engine.search.planning.plan import Plan
+from paretoscope.engine.search.planning.planner import Planner
 from paretoscope.engine.spaces.registry import read_design
 from paretoscope.engine.storage import database
 

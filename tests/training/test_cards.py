@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from paretoscope.engine.search.pool import LocalPool
+from paretoscope.engine.search.workers.pool import LocalPool
 from paretoscope.engine.training.devices import Device, use_card
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 import torch
 
-from paretoscope.engine.search.pool import LANES
-from paretoscope.engine.search.worker import Inbox, outcomes
+from paretoscope.engine.search.workers.pool import LANES
+from paretoscope.engine.search.workers.worker import Inbox, outcomes
 from paretoscope.engine.spaces.design import Choices, Space
 from paretoscope.engine.spaces.registry import FAMILIES
 from paretoscope.engine.training import checkpoints, trainer

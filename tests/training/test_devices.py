@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from paretoscope.engine.errors import UserError
-from paretoscope.engine.search.pool import WORKER_MEMORY, worker_count
+from paretoscope.engine.search.workers.pool import WORKER_MEMORY, worker_count
 from paretoscope.engine.training.devices import find_device
 
 

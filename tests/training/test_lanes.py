@@ -9,7 +9,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map
 
-from paretoscope.engine.search.worker import Inbox, outcomes
+from paretoscope.engine.search.workers.worker import Inbox, outcomes
 from paretoscope.engine.training import classifying, muon, replaying, segmenting, trainer
 from paretoscope.engine.training.devices import placed
 from paretoscope.engine.training.recipe import Length

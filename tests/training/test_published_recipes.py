@@ -9,14 +9,14 @@ from safetensors.torch import load
 from sklearn.metrics import log_loss
 
 from paretoscope.engine.data.importing import import_data, import_together
-from paretoscope.engine.search.published import PUBLISHED
+from paretoscope.engine.search.methods.published import PUBLISHED
+from paretoscope.engine.search.planning.workload import published_work
 from paretoscope.engine.search.settings import Settings
-from paretoscope.engine.search.workload import published_work
-from paretoscope.engine.spaces.adamo import OPTIMISERS, AdamoSpace
-from paretoscope.engine.spaces.autoencoder import Autoencoder
-from paretoscope.engine.spaces.layer_list import LayerList
-from paretoscope.engine.spaces.stacked import Stacked
-from paretoscope.engine.spaces.supernet import Supernet
+from paretoscope.engine.spaces.published.adamo import OPTIMISERS, AdamoSpace
+from paretoscope.engine.spaces.published.autoencoder import Autoencoder
+from paretoscope.engine.spaces.published.layer_list import LayerList
+from paretoscope.engine.spaces.published.stacked import Stacked
+from paretoscope.engine.spaces.published.supernet import Supernet
 from paretoscope.engine.training import curves, inference
 from paretoscope.engine.training.classifying import stratified
 from paretoscope.engine.training.recipe import Length, Recipe

@@ -6,7 +6,7 @@ from dataclasses import replace
 from paretoscope.db import queries
 from paretoscope.db.tables import Look
 from paretoscope.engine import storage
-from paretoscope.engine.data.checks import on_overlap
+from paretoscope.engine.data.building.checks import on_overlap
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.info import Finding, Split
 from paretoscope.engine.errors import UserError

@@ -1,0 +1,1 @@
+"""The passes of an import, from a collection to a stored data set."""

@@ -1,0 +1,1 @@
+"""Files as pixels and rows of text."""

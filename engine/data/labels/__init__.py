@@ -1,0 +1,1 @@
+"""From labels and mask values to classes."""

@@ -1,0 +1,1 @@
+"""Finding the images and their labels in what the user gives."""

@@ -1,0 +1,1 @@
+"""Splits and folds that keep patients, specimens and copies together."""

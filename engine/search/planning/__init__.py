@@ -1,0 +1,1 @@
+"""From strategies' proposals to jobs, within a budget."""

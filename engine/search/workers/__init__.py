@@ -1,0 +1,1 @@
+"""From jobs to slices, and the processes here or on a cluster that train them."""

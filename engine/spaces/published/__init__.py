@@ -1,0 +1,1 @@
+"""The published methods' spaces, and the networks that their papers compare with."""
