@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from paretoscope.app.widgets.navigation import ASSETS, PAGES, page, recall, remember
+from paretoscope.app.widgets.navigation import PAGES, page, recall, remember
 from paretoscope.app.widgets.text import friendly_errors
+from paretoscope.assets import FOLDER
 
-st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=210)
-st.logo(str(ASSETS / "icon.svg"), size="large")
+st.set_page_config(page_icon=str(FOLDER / "icon.svg"), layout="wide", initial_sidebar_state=210)
+st.logo(str(FOLDER / "icon.svg"), size="large")
 for name in ("run", "model"):  # the address loses them at a change of page
     if (chosen := recall(name)) is not None:
         remember(name, chosen)

@@ -26,8 +26,9 @@ class Entrance:
     announced: bool = False
     """Whether `paretoscope ui` sees to printing the address."""
 
-    def address(self, port: int, secure: bool) -> str:
-        return f"http{'s' * secure}://{self.host}:{port}/?token={self.token}"
+    def address(self, port: int, secure: bool, page: str = "") -> str:
+        query = f"{'&' if '?' in page else '?'}token={self.token}"
+        return f"http{'s' * secure}://{self.host}:{port}/{page}{query}"
 
 
 @cache

@@ -2,21 +2,33 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.resources import files
 
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, JSONResponse
 from starlette.routing import Route
 
 from paretoscope.app.entrance import entrance
 from paretoscope.app.guard import Guard
+from paretoscope.assets import plotly_script
+from paretoscope.engine.errors import UserError
 
 
 def _plotly(_: Request) -> FileResponse:
-    script = files("plotly") / "package_data" / "plotly.min.js"
-    return FileResponse(str(script), headers={"Cache-Control": "max-age=3600"})
+    return FileResponse(plotly_script(), headers={"Cache-Control": "max-age=3600"})
+
+
+def _pictures(request: Request) -> JSONResponse:
+    """For the replay, which cannot wait for a page to be run again."""
+    from paretoscope.app.figures.replay import pictures
+    from paretoscope.engine.results.reading import read_model
+
+    try:
+        shown = pictures(read_model(request.path_params["model"]))
+    except UserError as error:
+        shown = {"pictures": [], "note": str(error)}
+    return JSONResponse(shown, headers={"Cache-Control": "no-store"})
 
 
 @asynccontextmanager
@@ -30,6 +42,6 @@ async def _lifespan(_: object) -> AsyncIterator[None]:
 app = st.App(
     "dashboard.py",
     lifespan=_lifespan,
-    routes=[Route("/plotly.min.js", _plotly)],
+    routes=[Route("/plotly.min.js", _plotly), Route("/pictures/{model:int}", _pictures)],
     middleware=[Middleware(Guard, entrance())],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
@@ -28,9 +29,10 @@ def runs_beside(session: Session, run: Run) -> Sequence[Run]:
     return session.exec(query.order_by(col(Run.id))).all()
 
 
-def trials(session: Session, run_id: int) -> Sequence[Trial]:
-    """In the order asked, and without their curves, which are most of their bulk."""
-    query = select(Trial).where(Trial.run_id == run_id).order_by(col(Trial.number))
+def trials(session: Session, run_id: int, after: int = 0) -> Sequence[Trial]:
+    """Those with an id past `after`, in the order asked, and without their bulky curves."""
+    query = select(Trial).where(Trial.run_id == run_id, Trial.id > after)
+    query = query.order_by(col(Trial.number))
     return session.exec(query.options(defer(Trial.curve))).all()  # type: ignore[arg-type]
 
 
@@ -39,15 +41,19 @@ def curve(session: Session, trial_id: int) -> list[Document]:
     return trial.curve if trial else []
 
 
+def _settled(run_id: int) -> ColumnElement[bool]:
+    # The sum keeps SQLite from going by the run's index, through all of its trials.
+    return (col(Trial.run_id) + 0 == run_id) & col(Trial.id).in_(select(Dossier.model_id))
+
+
 def dossiers(session: Session, run_id: int) -> Sequence[Dossier]:
-    return session.exec(select(Dossier).join(Trial).where(Trial.run_id == run_id)).all()
+    ids = select(Trial.id).where(_settled(run_id))
+    return session.exec(select(Dossier).where(col(Dossier.model_id).in_(ids))).all()
 
 
 def with_dossiers(session: Session, run_id: int) -> Sequence[int]:
     """The `number` of each trial that a user has done something with."""
-    # The sum keeps SQLite from going by the run's index, through all of its trials.
-    query = select(Trial.number).where(col(Trial.run_id) + 0 == run_id)
-    return session.exec(query.where(col(Trial.id).in_(select(Dossier.model_id)))).all()
+    return session.exec(select(Trial.number).where(_settled(run_id))).all()
 
 
 def kept(session: Session) -> Sequence[int]:
@@ -59,6 +65,13 @@ def kept(session: Session) -> Sequence[int]:
 def generations(session: Session, run_id: int) -> Sequence[Generation]:
     query = select(Generation).where(Generation.run_id == run_id)
     return session.exec(query.order_by(col(Generation.number))).all()
+
+
+def notes(session: Session, run_id: int) -> dict[int, dict[str, float]]:
+    """The strategy's own figures, for the generations that have any."""
+    noted = Generation.run_id == run_id, func.length(Generation.notes) > len("{}")
+    query = select(Generation.number, Generation.notes).where(*noted)
+    return {n: dict(each) for n, each in session.exec(query.order_by(col(Generation.number)))}
 
 
 def looks(session: Session, data_id: str) -> int:

@@ -86,11 +86,8 @@ with answer:
 with left:
     tabs = st.tabs(["The front", "Side by side", "Genes"], key="weighing", on_change="rerun")
     with tabs[0]:
-        marks = (front, other or nearest, best)
-        scene = Scene(
-            run.settings.objectives, run.models, run.models, *marks, baselines=run.baselines
-        )
         if tabs[0].open:
+            scene = Scene.of(run, front=front, selected=other or nearest, pick=best)
             chart(front_in_3d(scene, 440), f"choice_{run.id}")
         if tabs[0].open and picked:
             weighing.how_sure(picked, wish)

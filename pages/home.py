@@ -4,6 +4,7 @@ import time
 
 import streamlit as st
 
+from paretoscope.app.widgets.chart import prepare_charts
 from paretoscope.app.widgets.methods import method_gallery
 from paretoscope.app.widgets.models import kept_list
 from paretoscope.app.widgets.navigation import go
@@ -53,3 +54,4 @@ for run in runs:
             confirm_deletion(run)
 st.caption(plain(f"With its data sets, {home()} takes {in_words('bytes', size_of(home()))}."))
 st.caption("Paretoscope is a research tool, not a medical device.")
+prepare_charts()

@@ -3,26 +3,17 @@
 import streamlit as st
 
 from paretoscope.app.widgets.baselines import baseline_form, baseline_list
+from paretoscope.app.widgets.chart import prepare_charts
 from paretoscope.app.widgets.live_front import failures, fitted_models, live_front
 from paretoscope.app.widgets.method_progress import method_progress
 from paretoscope.app.widgets.navigation import go
-from paretoscope.app.widgets.runs import badge, chosen_run, controls, progress, title_of
+from paretoscope.app.widgets.runs import badge, chosen_run, controls, follow, progress, title_of
 from paretoscope.app.widgets.text import plain
-from paretoscope.engine.errors import UserError
-from paretoscope.engine.results.reading import read_run
-
-opened = chosen_run("Monitor")
+from paretoscope.engine.results.reading import RunView
 
 
-@st.fragment(run_every=1 if opened.changing else 5 if opened.resumable else None)
-def watch() -> None:
-    try:
-        run = read_run(opened.id)
-    except UserError:  # deleted from elsewhere
-        st.rerun()
-    if (run.changing, run.resumable) != (opened.changing, opened.resumable):
-        st.rerun()
-    # What comes and goes stays inside containers: a chart that changed place would be rebuilt.
+def monitor(run: RunView) -> None:
+    # What comes and goes stays inside containers: a chart that changed place would flicker.
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(f"{plain(title_of(run))} {badge(run)}", anchor=False, width="stretch")
         with st.container(horizontal=True, width="content"):
@@ -43,6 +34,7 @@ def watch() -> None:
     if not method_progress(run) and run.active and not run.models:
         waiting.info("The first results appear here a few seconds after training begins.")
     failures(run)
+    prepare_charts()
 
 
-watch()
+follow(chosen_run("Monitor"), monitor)

@@ -1,7 +1,10 @@
 """The front among the models that it beats, in three dimensions and in two."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import log10
+from typing import Any
 
 from paretoscope.app.figures.style import (
     BASELINE,
@@ -16,7 +19,7 @@ from paretoscope.app.figures.style import (
     named,
 )
 from paretoscope.engine.results.model import Model
-from paretoscope.engine.results.reading import Beside
+from paretoscope.engine.results.reading import Beside, RunView
 from paretoscope.engine.search.objectives import FIGURES, OBJECTIVES
 
 CAMERA = {"eye": {"x": 1.55, "y": -1.45, "z": 0.55}, "center": {"x": 0, "y": 0, "z": -0.18}}
@@ -36,9 +39,29 @@ class Scene:
     pick_title: str = "Your pick"
     baselines: Sequence[Beside] = ()
 
-    @property
+    @classmethod
+    def of(cls, run: RunView, **marks: Any) -> "Scene":
+        """A whole run, but for the fields that are given."""
+        whole = cls(run.settings.objectives, run.charted, run.charted, run.front)
+        return replace(whole, baselines=run.baselines, **marks)
+
+    @cached_property
     def extent(self) -> list[Model]:
-        return [*self.frame, *(each.model for each in self.baselines)]
+        marked = filter(None, (self.selected, self.pick, *self.front))
+        return [*self.frame, *marked, *(each.model for each in self.baselines)]
+
+    @cached_property
+    def labels(self) -> dict[Model, str]:
+        return {model: hover_label(model) for model in self.extent}
+
+    @property
+    def axes(self) -> dict[str, str]:
+        """In 3D, error is upwards. With two objectives, the third axis is the generation."""
+        error, across, deep = (*self.objectives, "generation")[:3]
+        return {"x": across, "y": deep, "z": error}
+
+    def place(self, model: Model) -> list[float]:
+        return [_value(model, name) for name in self.axes.values()]
 
 
 def _value(model: Model, name: str) -> float:
@@ -51,24 +74,30 @@ def hover_label(model: Model) -> str:
 
 
 def objective_axis(name: str, models: Sequence[Model]) -> Figure:
-    if name == "generation":
-        return axis("Generation", tickformat="d", dtick=1 + max(m.generation for m in models) // 8)
-    objective, values = OBJECTIVES[name], [_value(model, name) for model in models]
+    """It spans these models, whichever of them are drawn."""
+    values = [_value(model, name) for model in models]
     low, high = min(values), max(values)
+    if name == "generation":
+        return axis("Generation", tickformat="d", dtick=1 + high // 8, range=_span(low, high, 0.5))
+    objective = OBJECTIVES[name]
     if objective.is_cost:
         title = f"{objective.title} ({objective.unit})"
-        return axis(
-            title, type="log", tickformat="~s" if name != "latency" else "~g", **_ticks(low, high)
-        )
+        return axis(title, tickformat="~s" if name != "latency" else "~g", **_log(low, high))
     if low > 0 and high > 5 * low:  # a few poor models would press the good ones flat
-        return axis(objective.title, type="log", tickformat="~%", **_ticks(low, high))
-    return axis(objective.title, tickformat="~%", nticks=6)
+        return axis(objective.title, tickformat="~%", **_log(low, high))
+    return axis(objective.title, tickformat="~%", nticks=6, range=_span(low, high, 0.005))
 
 
-def _ticks(low: float, high: float) -> Figure:
+def _span(low: float, high: float, least_room: float) -> list[float]:
+    room = max(0.07 * (high - low), least_room)
+    return [low - room, high + room]
+
+
+def _log(low: float, high: float) -> Figure:
     steps = (1,) if high > 200 * low else (1, 2, 5)
     marks = [step * 10.0**power for power in range(-4, 14) for step in steps]
-    return {"tickvals": marks} if high > 5 * low else {}
+    ticks = {"tickvals": [m for m in marks if low / 3 < m < 3 * high]} if high > 5 * low else {}
+    return {"type": "log", "range": _span(log10(low), log10(high), 0.05), **ticks}
 
 
 def _traces(scene: Scene, axes: dict[str, str]) -> list[Figure]:
@@ -92,7 +121,7 @@ def _traces(scene: Scene, axes: dict[str, str]) -> list[Figure]:
                 "name": name,
                 **{key: [_value(model, what) for model in models] for key, what in axes.items()},
                 "customdata": [model.id for model in models],
-                "hovertext": [hover_label(model) for model in models],
+                "hovertext": [scene.labels[model] for model in models],
                 "hoverinfo": "text",
                 "marker": marker | ({"line": {"width": 3}} if name == "Selected" else {}),
                 "showlegend": bool(models),
@@ -104,13 +133,12 @@ def _traces(scene: Scene, axes: dict[str, str]) -> list[Figure]:
 
 
 def front_in_3d(scene: Scene, height: int = 480) -> Figure:
-    """Error is upwards. With two objectives, the third axis is the generation."""
-    error, across, deep = (*scene.objectives, "generation")[:3]
-    axes = {"x": across, "y": deep, "z": error}
-    floor = min(_value(model, error) for model in scene.extent)
-    stems: Figure = {"type": "scatter3d", "mode": "lines", "x": [], "y": [], "z": []}
+    """Its traces: the beaten, the front, the pick, the selected, baselines, and the stems."""
+    axes = scene.axes
+    floor = min(model.objectives["error"] for model in scene.extent)
+    stems: Figure = {"type": "scatter3d", "mode": "lines", "x": [], "y": [], "z": [], "meta": floor}
     for model in scene.front:  # lines down to the floor show where in depth a point is
-        x, y, z = (_value(model, name) for name in axes.values())
+        x, y, z = scene.place(model)
         stems["x"] += [x, x, None]
         stems["y"] += [y, y, None]
         stems["z"] += [z, floor, None]

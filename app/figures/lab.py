@@ -1,20 +1,11 @@
 """The algorithm lab's charts. A contender has one colour in all of them."""
 
-from paretoscope.app.figures.style import BEATEN, FRONT, MARKED, PICKED, Figure, axis, flat
+from paretoscope.app.figures.style import BEATEN, Figure, axis, flat, series_style
 from paretoscope.engine.lab.contest import Contest, Standing
-
-LOOKS = (
-    (FRONT, "circle"),
-    (MARKED, "diamond"),
-    (PICKED, "square"),
-    ("#cc79a7", "circle-open"),
-    ("#d55e00", "diamond-open"),
-    ("#8a6fdf", "square-open"),
-)
 
 
 def _marker(contest: Contest, standing: Standing, size: float) -> Figure:
-    colour, symbol = LOOKS[contest.standings.index(standing) % len(LOOKS)]
+    colour, _, symbol = series_style(contest.standings.index(standing))
     return {"color": colour, "symbol": symbol, "size": size}
 
 
@@ -32,7 +23,7 @@ def _cloud(name: str, points: list[list[float]], marker: Figure) -> Figure:
 def over_the_front(contest: Contest, standing: Standing) -> Figure:
     """What the contender's typical run found."""
     front = _cloud("True front", contest.front, {"color": BEATEN, "size": 1.3})
-    filled = _marker(contest, standing, 4.5) | {"symbol": "circle"}  # outlines get lost in 3D
+    filled = _marker(contest, standing, 4.5) | {"symbol": "circle"}  # 3D has few symbols
     found = _cloud(standing.title, standing.typical.points, filled)
     layout = {
         "scene": {

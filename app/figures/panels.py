@@ -7,12 +7,20 @@ from collections.abc import Mapping
 from PIL import Image
 
 from paretoscope.app.figures.style import Figure, as_text
-from paretoscope.engine.data.pictures import Picture
+from paretoscope.engine.data.pictures import Picture, shrunk_to
+
+CRISP_SIDE = 128
 
 
-def data_address(picture: Picture) -> str:
-    Image.fromarray(picture).save(buffer := io.BytesIO(), "PNG", compress_level=1)
-    return f"data:image/png;base64,{b64encode(buffer.getvalue()).decode()}"
+def data_address(picture: Picture, kind: str = "PNG") -> str:
+    Image.fromarray(picture).save(buffer := io.BytesIO(), kind, compress_level=1, quality=90)
+    return f"data:image/{kind.lower()};base64,{b64encode(buffer.getvalue()).decode()}"
+
+
+def small_address(picture: Picture, side: int) -> str:
+    """No longer than `side`. All but tiny pictures are compressed with loss."""
+    picture = shrunk_to(picture, side)
+    return data_address(picture, "JPEG" if max(picture.shape[:2]) > CRISP_SIDE else "PNG")
 
 
 def panels(pictures: Mapping[str, Picture], revision: str) -> Figure:

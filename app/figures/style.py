@@ -11,7 +11,7 @@ MARKED = "#e69f00"
 PICKED = "#009e73"
 BASELINE = "#cc79a7"
 
-_COLOURS = (FRONT, MARKED, PICKED, BASELINE, "#d55e00", BEATEN, "#56b4e9", "#b8a900")
+_COLOURS = (FRONT, MARKED, PICKED, BASELINE, "#d55e00", "#8a6fdf", "#56b4e9", "#b8a900")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "cross", "star")
 

@@ -3,19 +3,19 @@
 import time
 from collections.abc import Iterator
 from importlib.metadata import version
-from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from paretoscope.app.figures.anatomy import network
 from paretoscope.app.figures.confusion import confusion_matrix
-from paretoscope.app.figures.front import Scene, front_in_2d, front_in_3d
-from paretoscope.app.figures.panels import data_address
+from paretoscope.app.figures.front import Scene, front_in_2d
+from paretoscope.app.figures.panels import small_address
+from paretoscope.app.figures.replay import pictures, replay
 from paretoscope.app.figures.scores import area_fractions, reliability, roc_curves
 from paretoscope.app.figures.style import Figure
 from paretoscope.app.report.repeating import commands
-from paretoscope.engine.data.formats.page import resized
-from paretoscope.engine.data.pictures import Picture, class_colour
+from paretoscope.assets import plotly_script, text_of
+from paretoscope.engine.data.pictures import class_colour
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 from paretoscope.engine.results import dossiers
@@ -29,8 +29,10 @@ from paretoscope.engine.results.scores import evaluating
 from paretoscope.engine.results.scores.assessing import Assessment, validate
 from paretoscope.engine.results.scores.doubting import doubt
 from paretoscope.engine.results.scores.wishes import standing
+from paretoscope.engine.strategies.selection import spread
 
 PICTURE_SIDE = 400
+MOST_EXHIBITED = 40
 
 
 def report(
@@ -45,18 +47,8 @@ def report(
         tested = evaluating.evaluate(model, progress=progress)
     held_out = validate(model)
     scores, doubted = tested or held_out, doubt(run.front, progress=progress)
-    scene = Scene(
-        run.settings.objectives,
-        run.models,
-        run.models,
-        run.front,
-        None,
-        model,
-        "Chosen",
-        run.baselines,
-    )
+    scene = Scene.of(run, pick=model, pick_title="Chosen")
     figures = {
-        "front": front_in_3d(scene, 460),
         "flat": front_in_2d(scene, run.settings.objectives[1]),
         "network": network(parts_of(model)),
         **_charts(scores, private),
@@ -80,7 +72,10 @@ def report(
         class_colour=class_colour,
         commands=commands(run, private),
         figures=figures,
-        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+        replay=replay(run, model),
+        exhibits=_exhibits(run, model, progress) if private else {},
+        plotly=plotly_script().read_text(encoding="utf-8"),
+        text_of=text_of,
         version=version("paretoscope"),
         date=time.strftime("%Y-%m-%d"),
     )
@@ -95,6 +90,15 @@ def _choice(run: RunView, model: Model | None) -> tuple[Model, str]:
         return picked.model, picked.reason
     by_hand = f"It was selected by hand: {model.score} on {model.basis} images, with {model.costs}."
     return model, dossiers.read(model.id).reason or by_hand
+
+
+def _exhibits(run: RunView, model: Model, progress: Progress) -> dict[int, Figure]:
+    """The replay's pictures, for the front and the choice."""
+    models, shown = dict.fromkeys((model, *spread(run.front, MOST_EXHIBITED))), {}
+    for done, each in enumerate(models):
+        progress("Running the models on held-out images", done, len(models))
+        shown[each.id] = pictures(each)
+    return shown
 
 
 def _charts(scores: Assessment, private: bool) -> dict[str, Figure]:
@@ -115,7 +119,10 @@ def _pictures(inspector: Inspector, held_out: Assessment) -> Iterator[tuple[str,
             each = images[place]
             result = inspector.segmentation(each.image)
             shown = zip(("labels", "the model's answer"), result.overlays(), strict=True)
-            yield from ((_address(p), f"{each.name} ({rank}): {title}") for title, p in shown)
+            yield from (
+                (small_address(p, PICTURE_SIDE), f"{each.name} ({rank}): {title}")
+                for title, p in shown
+            )
         return
     said = inspector.answers()
     for answer in dict.fromkeys(
@@ -124,10 +131,4 @@ def _pictures(inspector: Inspector, held_out: Assessment) -> Iterator[tuple[str,
         caption = (
             f"{inspector.caption(answer.image)}. Answered {answer.said} ({answer.confidence:.0%})"
         )
-        yield _address(inspector.picture(answer.image)), caption
-
-
-def _address(picture: Picture) -> str:
-    scale = min(1, PICTURE_SIDE / max(picture.shape[:2]))
-    height, width = (max(1, round(scale * side)) for side in picture.shape[:2])
-    return data_address(resized(picture, (height, width)))
+        yield small_address(inspector.picture(answer.image), PICTURE_SIDE), caption

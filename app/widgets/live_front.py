@@ -18,7 +18,7 @@ def _generation_slider(run: RunView) -> int:
     def hold() -> None:
         st.session_state[held] = st.session_state[key] if st.session_state[key] < last else None
 
-    first = min(model.generation for model in run.models)
+    first = min(model.generation for model in run.charted)
     if first == last:
         return last
     st.session_state[key] = last if st.session_state.get(held) is None else st.session_state[held]
@@ -38,17 +38,19 @@ def live_front(run: RunView) -> None:
     with right:
         place = st.container()
         generation = _generation_slider(run)
-    shown = [model for model in run.models if model.generation <= generation]
+    shown = [model for model in run.charted if model.generation <= generation]
     front, selected = front_of(shown, run.settings), selected_model(run)
-    own = run.own_pick if run.own_pick in shown else None
-    marks = (selected, own, "The method's pick", run.baselines)
-    scene = Scene(run.settings.objectives, run.models, shown, front, *marks)
+    own = own if (own := run.own_pick) and own.generation <= generation else None
+    marks = {"selected": selected, "pick": own, "pick_title": "The method's pick"}
+    scene = Scene.of(run, shown=shown, front=front, **marks)
     with left:
         chart(front_in_3d(scene), f"front_{run.id}")
     with place:
         heading = "Selected" if selected else scene.pick_title if own else "Most accurate"
         card(selected or own or front[0], heading)
         st.caption("Drag to turn the chart, click a point to select it. Blue ones are unbeaten.")
+        if len(run.charted) < len(run.models):
+            st.caption(f"Of {len(run.models):,} models, only some of the beaten ones are drawn.")
 
     others = run.settings.objectives[1:]
     *views, last = st.columns(len(others) + 1)
@@ -56,7 +58,7 @@ def live_front(run: RunView) -> None:
         with column:
             chart(front_in_2d(scene, name), f"flat_{run.id}_{name}")
     with last:
-        chart(hypervolume(hypervolume_curve(run.models, run.settings)), f"volume_{run.id}")
+        chart(hypervolume(hypervolume_curve(run.charted, run.settings)), f"volume_{run.id}")
     with st.expander("The front as a table"):
         model_table(front)
         st.page_link(page("export"), label="Download it on Export")

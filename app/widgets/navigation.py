@@ -7,7 +7,6 @@ from typing import NoReturn
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-ASSETS = Path(str(files("paretoscope.assets")))
 PAGES = {
     "home": ("Home", "home"),
     "data": ("Data", "photo_library"),
@@ -17,6 +16,7 @@ PAGES = {
     "inspect_model": ("Inspect", "visibility"),
     "predict": ("Predict", "play_circle"),
     "export": ("Export", "download"),
+    "present": ("Present", "co_present"),
     "compare": ("Compare", "stacked_line_chart"),
     "lab": ("Algorithm lab", "science"),
 }

@@ -8,7 +8,8 @@ import streamlit as st
 from paretoscope.app.widgets.limits import minutes_field
 from paretoscope.app.widgets.navigation import go, recall, remember
 from paretoscope.app.widgets.text import friendly_errors, plain
-from paretoscope.engine.results.reading import RunView, read_runs
+from paretoscope.engine.errors import UserError
+from paretoscope.engine.results.reading import RunView, read_run, read_runs
 from paretoscope.engine.search import runs
 from paretoscope.engine.search.planning.reopening import why_not
 
@@ -26,6 +27,10 @@ _NOTES = {
 
 def title_of(run: RunView) -> str:
     return f"Run {run.id}: {run.info.name}"
+
+
+def long_title(run: RunView) -> str:
+    return f"{title_of(run)}, {run.settings.title}"
 
 
 def badge(run: RunView) -> str:
@@ -47,12 +52,36 @@ def chosen_run(title: str) -> RunView:
     chosen = st.sidebar.selectbox(
         "Run",
         known,
-        format_func=lambda run_id: f"{title_of(known[run_id])}, {known[run_id].settings.title}",
+        format_func=lambda run_id: long_title(known[run_id]),
         key="run_box",
         on_change=lambda: remember("run", st.session_state["run_box"]),
     )
     remember("run", chosen)
     return known[chosen]
+
+
+def _pace(run: RunView) -> float | None:
+    """Seconds between two looks at a run. Each redraw takes time from the search."""
+    if run.row.request or (run.active and not run.models):
+        return 0.5
+    return 3 if run.changing else 5 if run.resumable else None
+
+
+def follow(opened: RunView, draw: Callable[[RunView], None]) -> None:
+    """Draw a run, and again for as long as it may change."""
+    pace = _pace(opened)
+
+    @st.fragment(run_every=pace)
+    def watch() -> None:
+        try:
+            run = read_run(opened.id)
+        except UserError:  # deleted from elsewhere
+            st.rerun()
+        if _pace(run) != pace:
+            st.rerun()
+        draw(run)
+
+    watch()
 
 
 def needs_models(run: RunView) -> None:

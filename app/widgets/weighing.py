@@ -109,5 +109,5 @@ def genes(run: RunView) -> None:
         "Each line is a model, from its genes to its objectives: blue for little error, orange "
         "for much. Drag along an axis to follow only the lines that pass there."
     )
-    models = run.front if st.toggle("Only the front") else run.models
+    models = run.front if st.toggle("Only the front") else run.charted
     chart(parallel(models, genes_of(models)), f"genes_{run.id}")

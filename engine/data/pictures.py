@@ -42,6 +42,16 @@ def enlarged(picture: Picture, side: int) -> Picture:
     return picture.repeat(factor, axis=0).repeat(factor, axis=1)
 
 
+def _at_most(image: NDArray[Any], side: int) -> tuple[int, int]:
+    height, width = image.shape[:2]
+    scale = min(1, side / max(height, width))
+    return max(1, round(height * scale)), max(1, round(width * scale))
+
+
+def shrunk_to(picture: Picture, side: int) -> Picture:
+    return resized(picture, _at_most(picture, side))
+
+
 def gallery(data: DataSet, count: int = 12) -> list[tuple[Picture, str]]:
     """Small training images with their captions: `count`, or more if needed to show each class."""
     return [_shown(data, i) for i in _varied(data, count)]
@@ -79,9 +89,7 @@ def small_picture(
     image: NDArray[Any], reading: Reading, mask: Picture | None = None, side: int = 320
 ) -> Picture:
     """Stored pixels for the screen, no longer than `side`, tinted by their mask if there is one."""
-    height, width = image.shape[:2]
-    scale = min(1, side / max(height, width))
-    size = max(1, round(height * scale)), max(1, round(width * scale))
-    step = max(1, int(1 / scale) // 4)  # A huge micrograph need not be read whole.
+    size = _at_most(image, side)
+    step = max(1, max(image.shape[:2]) // side // 4)  # A huge micrograph need not be read whole.
     picture = for_screen(resized(image[::step, ::step], size), reading)
     return picture if mask is None else overlay(picture, resized_mask(mask[::step, ::step], size))

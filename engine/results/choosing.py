@@ -75,7 +75,7 @@ def pick(
             f"has the {'fewest false alarms' if met else 'least error'} {among}",
         )
     elif prefer == "cost":
-        chosen, why = min(ranked, key=lambda each: each.cost), f"is the cheapest {among}"
+        chosen, why = cheapest(ranked), f"is the cheapest {among}"
     elif prefer == "enough":
         from paretoscope.engine.results.scores.doubting import doubt
 
@@ -84,8 +84,7 @@ def pick(
         warnings.append(doubted.warning)
     else:
         factors = _factors(run, weights)
-        distances = unit_points(ranked, run.settings.objectives) * factors
-        chosen = ranked[np.linalg.norm(distances, axis=1).argmin()]
+        chosen = balanced(ranked, run.settings.objectives, factors)
         why = f"is the best balance {among}" + ", by your weights" * (len(set(factors)) > 1)
     if len(front) == 1:
         why = "is alone on the front" + (" within your limits" if limits else "")
@@ -108,6 +107,14 @@ def pick(
     elif model.thresholded:
         warnings.append(f"Model {model.id} has a threshold, which these scores leave out.")
     return Pick(model, reason, front, met.get(model), tuple(filter(None, warnings)))
+
+
+def cheapest(front: Sequence[Model]) -> Model:
+    return min(front, key=lambda model: model.cost)
+
+
+def balanced(front: Sequence[Model], objectives: Sequence[str], factors: Sequence[float]) -> Model:
+    return front[int(np.linalg.norm(unit_points(front, objectives) * factors, axis=1).argmin())]
 
 
 def _next_better(

@@ -1,6 +1,7 @@
 """Pareto fronts of models, and how much of the objectives' space they cover."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import moocore
 import numpy as np
@@ -29,7 +30,7 @@ def unit_points(
 
 
 def within(models: Sequence[Model], limits: Mapping[str, float]) -> list[Model]:
-    return [model for model in models if not excess(model.objectives, limits)]
+    return [model for model in models if not (limits and excess(model.objectives, limits))]
 
 
 def front_of(models: Sequence[Model], settings: Settings) -> list[Model]:
@@ -43,6 +44,15 @@ def front_of(models: Sequence[Model], settings: Settings) -> list[Model]:
     values = points(models, settings.objectives)
     kept = np.flatnonzero(moocore.is_nondominated(values)).tolist()
     return [models[i] for i in sorted(kept, key=lambda i: tuple(values[i]))]
+
+
+def milestones_of(models: Sequence[Model], settings: Settings) -> list[Model]:
+    """The few from which the front at any generation or time follows, as it does from all."""
+    if not models:
+        return []
+    when = [(m.generation, m.finished, excess(m.objectives, settings.limits) > 0) for m in models]
+    values = np.hstack((points(models, settings.objectives), when))
+    return list(compress(models, moocore.is_nondominated(values, keep_weakly=True)))
 
 
 def hypervolume_curve(

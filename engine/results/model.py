@@ -1,6 +1,6 @@
 """A model: a trial that does the user's task, with all that is needed to use it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,14 +47,13 @@ class Model:
     thresholded: bool = False
 
     @classmethod
-    def of(
-        cls, trial: Trial, info: DataInfo, settings: Settings, dossier: Dossier | None = None
-    ) -> "Model":
-        stored = {name: getattr(trial, name) for name in _STORED}
-        if dossier:
-            stored |= {"name": dossier.name, "kept": dossier.kept}
-            stored["thresholded"] = bool(dossier.threshold)
-        return cls(**stored, info=info, settings=settings)
+    def of(cls, trial: Trial, info: DataInfo, settings: Settings) -> "Model":
+        stored = vars(trial)  # several times quicker than the table's attributes
+        return cls(**{name: stored[name] for name in _STORED}, info=info, settings=settings)
+
+    def settled_by(self, dossier: Dossier) -> "Model":
+        thresholded = bool(dossier.threshold)
+        return replace(self, name=dossier.name, kept=dossier.kept, thresholded=thresholded)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and other.id == self.id

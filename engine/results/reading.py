@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from paretoscope.db import queries
-from paretoscope.db.tables import Generation, Run, Trial
+from paretoscope.db.tables import Dossier, Generation, Run, Trial
 from paretoscope.engine import storage
 from paretoscope.engine.data.info import DataInfo
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.home import size_of
 from paretoscope.engine.results import dossiers
 from paretoscope.engine.results.fronts import front_of
+from paretoscope.engine.results.ledger import Ledger, read_ledger
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.search import records
 from paretoscope.engine.search.methods.baselines import BASELINES
@@ -20,6 +21,8 @@ from paretoscope.engine.search.settings import Settings
 from paretoscope.engine.spaces.backbones import BACKBONES
 from paretoscope.engine.training.curves import Point
 from paretoscope.engine.training.recipe import VALIDATION_IMAGES
+
+MOST_CHARTED = 400
 
 
 class Beside(NamedTuple):
@@ -89,25 +92,48 @@ class RunView:
         return row.elapsed * (1 / row.progress - 1) if row.progress > 0.05 else None
 
     @cached_property
-    def trials(self) -> Sequence[Trial]:
+    def _ledger(self) -> Ledger:
+        return read_ledger(self.row, self.info, self.settings)
+
+    @cached_property
+    def _dossiers(self) -> dict[int, Dossier]:
         with storage.database() as session:
-            return queries.trials(session, self.id)
+            return {each.model_id: each for each in queries.dossiers(session, self.id)}
+
+    def _settled(self, models: Sequence[Model]) -> list[Model]:
+        known = self._dossiers
+        return [each.settled_by(known[each.id]) if each.id in known else each for each in models]
+
+    @property
+    def trials(self) -> Sequence[Trial]:
+        return self._ledger.trials
 
     @cached_property
     def generations(self) -> Sequence[Generation]:
         with storage.database() as session:
             return queries.generations(session, self.id)
 
-    @property
+    @cached_property
+    def notes(self) -> dict[int, dict[str, float]]:
+        """The strategy's own figures, by generation."""
+        with storage.database() as session:
+            return queries.notes(session, self.id)
+
+    @cached_property
     def last_generation(self) -> int:
         return max((trial.generation for trial in self.trials), default=0)
 
     @cached_property
     def models(self) -> list[Model]:
-        scored = (trial for trial in self.trials if trial.is_model and trial.failure is None)
-        with storage.database() as session:
-            known = {each.model_id: each for each in queries.dossiers(session, self.id)}
-        return [Model.of(each, self.info, self.settings, known.get(each.id)) for each in scored]
+        return self._settled(self._ledger.models)
+
+    @cached_property
+    def charted(self) -> list[Model]:
+        """All that were ever on a front, and as many of the others as a chart can show."""
+        models, needed = self.models, {model.id for model in self._ledger.milestones}
+        # A power of two, so that a live chart keeps its points as the run grows.
+        step = 1 << (len(models) // MOST_CHARTED).bit_length()
+        return [model for model in models if model.number % step == 0 or model.id in needed]
 
     @property
     def failures(self) -> list[Trial]:
@@ -116,7 +142,7 @@ class RunView:
     @cached_property
     def front(self) -> list[Model]:
         """Least error first."""
-        return front_of(self.models, self.settings)
+        return self._settled(front_of(self._ledger.milestones, self.settings))
 
     @property
     def own_pick(self) -> Model | None:
@@ -203,7 +229,7 @@ class RunView:
             "front": [model.document() for model in self.front],
             "pick": self.own_pick and self.own_pick.document(),
             "baselines": [each.model.document() | {"name": each.name} for each in self.baselines],
-            "notes": {each.number: each.notes for each in self.generations if each.notes},
+            "notes": self.notes,
         }
 
 
@@ -226,7 +252,7 @@ def read_model(model_id: int) -> Model:
             f"There is no model {model_id}. The command `paretoscope front RUN` lists a run's best."
         )
     run = RunView.of(records.load(trial.run_id))
-    return Model.of(trial, run.info, run.settings, dossiers.read(model_id))
+    return Model.of(trial, run.info, run.settings).settled_by(dossiers.read(model_id))
 
 
 def kept_models() -> list[Model]:

@@ -39,17 +39,17 @@ def _label(run: RunView, job: Job) -> str:
 
 def notes(run: RunView) -> list[Series]:
     series: dict[str, Series] = {}
-    for generation in run.generations:
-        for name, value in generation.notes.items():
+    for generation, noted in run.notes.items():
+        for name, value in noted.items():
             own = series.setdefault(name, Series(name, [], []))
-            own.generations.append(generation.number)
+            own.generations.append(generation)
             own.values.append(value)
     return list(series.values())
 
 
 def cell_search(run: RunView) -> list[Point]:
     """The points of the supernet's curve, so far. Empty for a run that has none."""
-    for trial in run.trials:
+    for trial in run.trials[:1]:  # it is the first of its run
         if trial.design["family"] == "supernet":
             return [point for point in read_curve(trial.id) if point.probabilities]
     return next((job.curve for job in _jobs(run) if job.design["family"] == "supernet"), [])
@@ -57,5 +57,5 @@ def cell_search(run: RunView) -> list[Point]:
 
 def autoencoders(run: RunView) -> list[Trial]:
     """Those that were trained, in the order asked."""
-    trained = (trial for trial in run.trials if trial.failure is None)
+    trained = (trial for trial in run.trials if run.settings.published and trial.failure is None)
     return [trial for trial in trained if trial.design["family"] == "autoencoder"]

@@ -109,10 +109,9 @@ class Settings(BaseModel):
     def pair(self) -> Pair:
         method = METHODS.get(self.method, self.host)
         space = self.space or (self.method if method.published else "")
-        usual = method.search.strategy
-        return Pair(
-            space, self.strategy or ("nsga2" if usual == GUIDED and self.published else usual)
-        )
+        pair = Pair(space, self.strategy or method.search.strategy)
+        unfit = pair.strategy == GUIDED and not (self.strategy or pair.heritable)
+        return pair._replace(strategy="nsga2") if unfit else pair
 
     @property
     def guided(self) -> bool:

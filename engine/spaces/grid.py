@@ -1,6 +1,6 @@
 """Genomes of fixed length, each gene one of a few ordered values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from numpy.random import Generator
 
@@ -19,6 +19,11 @@ class Grid:
             min(values, key=lambda value: abs(value - goal))
             for values, goal in zip(self.genes, wanted, strict=True)
         )
+
+    def rungs(self) -> Iterable[Genome]:
+        """From every gene's first value to its last. That suits genes that are listed by cost."""
+        count = max(map(len, self.genes))
+        return [tuple(gene[i * len(gene) // count] for gene in self.genes) for i in range(count)]
 
     def sample(self, rng: Generator) -> Genome:
         return tuple(values[int(rng.integers(len(values)))] for values in self.genes)

@@ -28,16 +28,16 @@ from paretoscope.engine.results.reading import read_model, read_run
 from paretoscope.engine.results.scores.wishes import Wish, meet, set_threshold
 from paretoscope.engine.search.liveness import cores_lock
 from paretoscope.engine.search.settings import Settings
-from paretoscope.engine.spaces.design import Choices, Space
-from paretoscope.engine.spaces.registry import FAMILIES
+from paretoscope.engine.spaces.design import Choices
 from paretoscope.engine.training.costs import costs
 from paretoscope.engine.training.recipe import Length, recipe_for
 from paretoscope.engine.training.slices import Slice
 
 from drawing import info_of
+from searchable import SEARCHABLE
 from slicing import CLASSIFIER, in_slices
 
-SPACES = {n: f for n, f in FAMILIES.items() if issubclass(f.space, Space) and f.design.is_model}
+SPACES = {name: family for name, family in SEARCHABLE.items() if family.design.is_model}
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from torch.utils.flop_counter import FlopCounterMode
 
 from paretoscope.engine.search.methods.baselines import BASELINES
-from paretoscope.engine.spaces.design import Choices, Space
+from paretoscope.engine.spaces.design import Choices
 from paretoscope.engine.spaces.layers import Intake
 from paretoscope.engine.spaces.published.baselines import NETWORKS, BaselineSpace
 from paretoscope.engine.spaces.registry import FAMILIES, read_design
@@ -16,8 +16,8 @@ from paretoscope.engine.training.costs import costs
 from paretoscope.engine.training.devices import placed
 
 from drawing import info_of
+from searchable import SEARCHABLE
 
-SEARCHABLE = {name: each for name, each in FAMILIES.items() if issubclass(each.space, Space)}
 every_family = pytest.mark.parametrize("family", SEARCHABLE.values(), ids=SEARCHABLE)
 sides = st.integers(1, 70)
 seeds = st.integers(0, 10**6)

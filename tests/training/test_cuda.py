@@ -11,7 +11,7 @@ import torch
 
 from paretoscope.engine.search.workers.pool import LANES
 from paretoscope.engine.search.workers.worker import Inbox, outcomes
-from paretoscope.engine.spaces.design import Choices, Space
+from paretoscope.engine.spaces.design import Choices
 from paretoscope.engine.spaces.registry import FAMILIES
 from paretoscope.engine.training import checkpoints, trainer
 from paretoscope.engine.training.devices import placed
@@ -20,10 +20,10 @@ from paretoscope.engine.training.tasks import task_on
 from paretoscope.engine.training.trainer import stepping, train
 
 from drawing import info_of
+from searchable import SEARCHABLE
 from slicing import CUDA, in_slices
 
 pytestmark = pytest.mark.parametrize("device", CUDA)
-SEARCHABLE = {name: each for name, each in FAMILIES.items() if issubclass(each.space, Space)}
 
 
 def in_lanes(slices):

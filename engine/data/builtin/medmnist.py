@@ -57,11 +57,20 @@ def fetch(name: str, progress: Progress) -> Path | None:
     if "multi-label" in entry["task"]:
         raise UserError(f"{name} is multi-label. Paretoscope needs exactly one class an image.")
     place = home("downloads") / f"{name.lower()}.npz"
-    for path in (place, Path.home() / ".medmnist" / place.name):
-        if path.is_file() and _md5(path) == entry[f"MD5{size}"]:
-            return path
+    if found := _among(place.name, entry[f"MD5{size}"]):
+        return found
     _download(entry[f"url{size}"], entry[f"MD5{size}"], place, progress)
     return place
+
+
+def at_hand(name: str, *folders: Path) -> Path | None:
+    """The file of a set of 28 pixels, if it is in these folders or has been downloaded before."""
+    return _among(f"{name}.npz", entries()[name]["MD5"], *folders)
+
+
+def _among(name: str, checksum: str, *folders: Path) -> Path | None:
+    paths = (folder / name for folder in (*folders, home("downloads"), Path.home() / ".medmnist"))
+    return next((path for path in paths if path.is_file() and _md5(path) == checksum), None)
 
 
 def _download(url: str, checksum: str, place: Path, progress: Progress) -> None:

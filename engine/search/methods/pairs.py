@@ -7,11 +7,10 @@ from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.methods.published import PUBLISHED
 from paretoscope.engine.search.methods.registry import GUIDED, METHODS
 from paretoscope.engine.search.methods.stages import Method, Stage
+from paretoscope.engine.spaces.registry import FAMILIES
 
 OWN_SPACES: dict[Task, str] = {"classify": "compact", "segment": "unet"}
-SPACES: dict[str, Task] = {space: task for task, space in OWN_SPACES.items()} | {
-    name: method.published.task for name, method in METHODS.items() if method.published
-}
+SPACES = {name: each.task for name, each in FAMILIES.items() if each.offered and each.task}
 """A published method's space has the method's name."""
 
 GENERAL = {"nsga2": "NSGA-II", "moead": "MOEA/D", "random": "Random search"}
@@ -39,11 +38,16 @@ class Pair(NamedTuple):
     """Empty for our own, whichever the task."""
     strategy: str
 
+    @property
+    def heritable(self) -> bool:
+        """Whether the space's designs can begin from a relative's weights."""
+        return self.space in ("", *OWN_SPACES.values())
+
     def search(self) -> Stage:
         """Refuses a pair that cannot work."""
         space, strategy = self
         method = PUBLISHED.get(space, METHODS["auto"])
-        if own := _searches(method).get(strategy):
+        if (own := _searches(method).get(strategy)) and (strategy != GUIDED or self.heritable):
             return own
         if strategy not in GENERAL:
             homes = (name for name in PUBLISHED if strategy in _searches(PUBLISHED[name]))

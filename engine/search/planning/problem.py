@@ -37,7 +37,7 @@ class DesignProblem:
         tried: Iterable[str] = (),
     ) -> None:
         """`ceiling` is the most FLOPs that the budget can train; `tried` holds designs' keys."""
-        family = FAMILIES[space or OWN_SPACES[info.task]]
+        family = FAMILIES[space or settings.space or OWN_SPACES[info.task]]
         # Only a stage that searches asks for more than designs.
         self.space = cast(Space, family.space(info, choices_of(settings)))
         if settings.backbone:
@@ -115,5 +115,5 @@ class DesignProblem:
 
     def scouts(self) -> list[Genome]:
         """A small and a middling design, which learn enough in a moment to judge flips by."""
-        places = {len(self.rungs) // 4, len(self.rungs) // 2}
-        return [self.rungs[place] for place in sorted(places)]
+        rungs = self.rungs or self._all_rungs
+        return [rungs[place] for place in sorted({len(rungs) // 4, len(rungs) // 2})]

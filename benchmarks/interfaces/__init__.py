@@ -1,0 +1,1 @@
+"""Each feature's time through the dashboard, the command line and Python."""
