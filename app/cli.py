@@ -1,5 +1,7 @@
 """The `paretoscope` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -35,6 +37,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names that the terminal cannot show
+    # Loading libraries makes millions of objects that all stay. Nor need they be swept at the end.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         commands(prog_name="paretoscope")
     except UserError as error:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from paretoscope.app import warming
 from paretoscope.app.widgets.navigation import PAGES, page, recall, remember
 from paretoscope.app.widgets.text import friendly_errors
 from paretoscope.assets import FOLDER
@@ -11,5 +12,6 @@ st.logo(str(FOLDER / "icon.svg"), size="large")
 for name in ("run", "model"):  # the address loses them at a change of page
     if (chosen := recall(name)) is not None:
         remember(name, chosen)
+warming.ahead(warming.first_page).result()  # two threads must not import one library at once
 with friendly_errors():
     st.navigation([page(name) for name in PAGES]).run()

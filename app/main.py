@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse
 from starlette.routing import Route
 
+from paretoscope.app import warming
 from paretoscope.app.entrance import entrance
 from paretoscope.app.guard import Guard
 from paretoscope.assets import plotly_script
@@ -33,6 +34,7 @@ def _pictures(request: Request) -> JSONResponse:
 
 @asynccontextmanager
 async def _lifespan(_: object) -> AsyncIterator[None]:
+    warming.ahead(warming.first_page)
     if not entrance().announced:
         port, secure = st.get_option("server.port"), bool(st.get_option("server.sslCertFile"))
         print(f"Paretoscope is at {entrance().address(port, secure)}", flush=True)

@@ -1,6 +1,6 @@
 // A chart in the dashboard, drawn again when Streamlit sends a new figure. Follows plots.js.
 
-const SPARE = 6; // a browser allows few WebGL contexts
+const SPARE = { flat: 16, webgl: 3 }; // a browser allows few WebGL contexts
 
 // Charts outlive their place on a page, which keeps their cameras and makes coming back quick.
 const charts = (window.paretoscopeCharts ??= new Map());
@@ -33,7 +33,8 @@ function create(key) {
 
 function dropSpares() {
   const spares = [...charts].filter(([, plot]) => !plot.isConnected);
-  for (const [key, plot] of spares.slice(0, -SPARE)) {
+  const kinds = Object.groupBy(spares, ([, plot]) => (plot.querySelector("canvas") ? "webgl" : "flat"));
+  for (const [key, plot] of Object.entries(kinds).flatMap(([kind, own]) => own.slice(0, -SPARE[kind]))) {
     clearInterval(plot.watch);
     window.Plotly?.purge(plot);
     charts.delete(key);
@@ -41,7 +42,7 @@ function dropSpares() {
 }
 
 export default function ({ data: { key, figure }, parentElement, setTriggerValue }) {
-  if (!figure) return void loadPlotly();
+  if (!figure) return void setTimeout(loadPlotly, 300); // once the page stands
   const plot = charts.get(key) ?? create(key);
   charts.delete(key); // the last used comes last
   charts.set(key, plot);

@@ -4,6 +4,7 @@ import time
 
 import streamlit as st
 
+from paretoscope.app import warming
 from paretoscope.app.widgets.chart import prepare_charts
 from paretoscope.app.widgets.methods import method_gallery
 from paretoscope.app.widgets.models import kept_list
@@ -27,7 +28,9 @@ with st.container(horizontal=True):
     if st.button("Search on my own images"):
         go("new_search")
 if sample:
-    start_search("synthetic-cells", Settings(minutes=1))
+    with st.spinner("Drawing the sample"):
+        warming.ahead(warming.sample).exception()  # a fault shows again, in the next line
+    start_search(warming.SAMPLE, Settings(minutes=1))
 
 kept_list()
 method_gallery()
@@ -55,3 +58,5 @@ for run in runs:
 st.caption(plain(f"With its data sets, {home()} takes {in_words('bytes', size_of(home()))}."))
 st.caption("Paretoscope is a research tool, not a medical device.")
 prepare_charts()
+if not any(run.active for run in runs):
+    warming.ahead(warming.networks if runs else warming.sample)

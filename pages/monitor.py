@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from paretoscope.app import warming
 from paretoscope.app.widgets.baselines import baseline_form, baseline_list
 from paretoscope.app.widgets.chart import prepare_charts
 from paretoscope.app.widgets.live_front import failures, fitted_models, live_front
@@ -35,6 +36,8 @@ def monitor(run: RunView) -> None:
         waiting.info("The first results appear here a few seconds after training begins.")
     failures(run)
     prepare_charts()
+    if not run.changing:
+        warming.ahead(warming.networks)  # for Choose, which comes next
 
 
 follow(chosen_run("Monitor"), monitor)

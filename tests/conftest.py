@@ -11,6 +11,8 @@ from driving import TOKEN, serving
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).with_name("no-hub"))}
 os.environ["OMP_NUM_THREADS"] = "1"  # two test processes share the cores
 
+pytest_plugins = ["finished"]
+
 CHECKOUT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
@@ -47,29 +49,6 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
     return folder
-
-
-@pytest.fixture(scope="session")
-def _searched_home(tmp_path_factory):
-    from paretoscope.engine.data.importing import import_data
-    from paretoscope.engine.search import runs
-    from paretoscope.engine.search.settings import Settings
-
-    from drawing import draw_discs
-
-    folder = tmp_path_factory.mktemp("searched")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PARETOSCOPE_HOME", str(folder / "home"))
-        for source, steps in (("digits", 60), (str(draw_discs(folder / "discs")), 40)):
-            quick = Settings(generations=2, population=3, steps=steps, limits={"flops": 3e6})
-            runs.wait(runs.start(import_data(source).info, quick))
-    return folder / "home"
-
-
-@pytest.fixture
-def searched(_searched_home, own_home):
-    """A copy of a home with two finished runs: 1 classifies digits, 2 segments discs."""
-    shutil.copytree(_searched_home, own_home, dirs_exist_ok=True)
 
 
 @pytest.fixture

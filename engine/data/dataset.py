@@ -69,12 +69,6 @@ class DataSet:
         """H×W class numbers, or `UNLABELLED`."""
         return self._masks[self._starts[i] : self._starts[i + 1]].reshape(self.sizes[i])
 
-    def viewable(self, i: int) -> NDArray[np.uint8]:
-        """H×W×3, for the screen."""
-        from paretoscope.engine.data.formats.scaling import for_screen
-
-        return for_screen(self.image(i), self.info.reading)
-
     def name(self, i: int) -> str:
         return self.names[i]
 

@@ -3,7 +3,8 @@
 import os
 import shutil
 import warnings
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import torch
@@ -89,3 +90,14 @@ def shared(array: NDArray[Any]) -> Tensor:
 def as_input(pixels: Tensor, device: torch.device) -> Tensor:
     """N×H×W×C stored pixels as a network takes them: float32 N×C×H×W, channels last."""
     return pixels.to(device).contiguous().float().permute(0, 3, 1, 2)
+
+
+@contextmanager
+def one_thread_each() -> Iterator[None]:
+    """For work that is already spread over the cores, where PyTorch's own threads only contend."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

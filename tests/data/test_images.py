@@ -25,6 +25,7 @@ from pydicom.uid import JPEGLosslessSV1, JPEGLSLossless
 
 from paretoscope.engine.data.formats.decoding import decode
 from paretoscope.engine.data.formats.files import listed
+from paretoscope.engine.data.formats.scaling import for_screen
 from paretoscope.engine.data.importing import import_like
 from paretoscope.engine.data.incoming import read_inputs
 from paretoscope.engine.data.questions import Question
@@ -137,7 +138,7 @@ def test_scaling_comes_from_the_training_images_alone(tmp_path):
     assert data.info.reading.ranges["integer"] == (training.min(), training.max())
     assert data.info.mean == pytest.approx([training.mean()], rel=1e-5)
     assert data.info.std == pytest.approx([training.std()], rel=1e-4)
-    shown = np.array([data.viewable(i) for i in data.indices("train")])
+    shown = np.array([for_screen(data.image(i), data.info.reading) for i in data.indices("train")])
     assert (shown.min(), shown.max(), shown.dtype) == (0, 255, np.uint8)
 
 

@@ -16,24 +16,9 @@ from paretoscope.engine.search.settings import Settings
 from browsing import shows
 from drawing import draw_shades
 from driving import TOKEN, serving, until
+from plots import PLOT, POINTS, click_the_best_point, eye
 
 pytestmark = pytest.mark.browser
-
-PLOT = "document.querySelector('.paretoscope-chart')"
-SCENE = f"{PLOT}._fullLayout.scene._scene"
-POINTS = f"({PLOT}?.data ?? []).slice(0, 2).flatMap(trace => trace.customdata).length"
-# Where the front's most accurate model is on the screen, by the scene's own matrices.
-TARGET = f"""() => {{
-  const scene = {SCENE}, front = {PLOT}.data[1], box = scene.glplot.canvas.getBoundingClientRect();
-  const along = (k, i) => scene.fullSceneLayout[k + "axis"].d2l(front[k][0]) * scene.dataScale[i];
-  let p = [...["x", "y", "z"].map(along), 1];
-  for (const name of ["model", "view", "projection"]) {{
-    const matrix = scene.glplot.cameraParams[name];
-    p = p.map((_, row) => p.reduce((sum, value, i) => sum + matrix[4 * i + row] * value, 0));
-  }}
-  return [box.x + box.width * (1 + p[0] / p[3]) / 2, box.y + box.height * (1 - p[1] / p[3]) / 2];
-}}"""
-
 
 HEADINGS = {
     "Home": "Your runs",
@@ -44,6 +29,7 @@ HEADINGS = {
     "Inspect": "Held-out images of every class",
     "Predict": "Run the model",
     "Export": "Download the model",
+    "Present": "The pick: model",
 }
 TABS = {
     "Choose": {"Side by side": "The layers of model", "Genes": "Only the front"},
@@ -56,12 +42,6 @@ TABS = {
 }
 
 
-def eye(page):
-    page.wait_for_function(f"{PLOT}?._fullLayout?.scene?._scene?.glplot !== undefined")
-    page.wait_for_timeout(700)  # the camera glides to a halt
-    return np.array(list(page.evaluate(f"{SCENE}.getCamera().eye").values()))
-
-
 def press(page, name, role="button"):
     page.get_by_role(role, name=re.compile(rf"{name}\b")).first.click()
 
@@ -70,22 +50,6 @@ def wait_for_more_models(page):
     count = len(read_run(1).models)
     until(lambda: len(read_run(1).models) > count)
     page.wait_for_timeout(1500)
-
-
-def click_the_best_point(page):
-    """Points arrive and move the axes, so aim until one is hovered. Returns its model."""
-
-    def hovered():
-        x, y = page.evaluate(TARGET)
-        page.mouse.move(x + 2, y)
-        page.mouse.move(x, y)
-        page.wait_for_timeout(250)
-        page.mouse.down()
-        model = page.evaluate(f"{PLOT}.pressed?.model")
-        page.mouse.up()
-        return model
-
-    return until(hovered)
 
 
 def test_from_images_to_a_live_front_to_a_test_score(page):
@@ -200,6 +164,8 @@ def test_every_page_asks_nothing_of_any_other_server(searched, page):
         for tab, words in TABS.get(title, {}).items():
             page.get_by_role("tab", name=tab).click()
             shows(page.get_by_test_id("stMain"), words)
+        if title == "Present":
+            press(page, "Leave")
     assert len(page.requests()) > 10
 
 
@@ -228,3 +194,7 @@ def test_names_are_shown_as_typed(page, tmp_path):
         for name in classes:
             until(lambda: name in panel.text_content().replace("\u2060", ""))  # noqa: B023
         expect(panel.locator("a[href], em, code, img[alt=x]")).to_have_count(0)
+    press(page, "Present", "link")
+    expect(page.locator(".replay h2")).to_have_text(f"{folder.name}, auto")
+    for name in classes:
+        expect(page.locator(".replay .pictures")).to_contain_text(name)

@@ -22,7 +22,8 @@ def run_of(*rows, **given):
     models = []
     for i, row in enumerate(rows):
         objectives = dict(zip(("error", "flops", "params"), row, strict=True))
-        trial = Trial(id=i, finished=i, flops=row[1], params=row[2], objectives=objectives)
+        known = {"id": i, "finished": i, "flops": row[1], "params": row[2]}
+        trial = Trial(**dict.fromkeys(Trial.model_fields) | known | {"objectives": objectives})
         models.append(Model.of(trial, info_of(), settings))
     return SimpleNamespace(id=1, active=False, models=models, settings=settings)
 

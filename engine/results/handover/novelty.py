@@ -22,6 +22,8 @@ EXAMPLES = {"train": 600, "val": 200}
 SAMPLED_SIDE = 32
 LAGS = (1, 4)
 """Roughness is the difference between pixels so far apart."""
+IN_CACHE = 16
+"""Images that are summed up at once. With more, the time goes to fetching memory."""
 NEIGHBOURS = 3
 ALLOWANCE = 1.5
 FLOOR = 0.03
@@ -60,6 +62,10 @@ class Familiar:
         return np.concatenate([self._traits(batch) for batch in batches])
 
     def _traits(self, images: Numbers) -> Numbers:
+        parts = (images[first : first + IN_CACHE] for first in range(0, len(images), IN_CACHE))
+        return np.concatenate(list(map(self._traits_of_few, parts)))
+
+    def _traits_of_few(self, images: Numbers) -> Numbers:
         step = max(1, min(images.shape[1:3]) // SAMPLED_SIDE)
 
         def grid(down: int = 0, across: int = 0) -> Numbers:
@@ -67,13 +73,18 @@ class Familiar:
             planes = images[:, down::step, across::step].transpose(0, 3, 1, 2)
             return np.ascontiguousarray(planes) / np.float32(self.unit)
 
+        def shifted(down: int = 0, across: int = 0) -> Numbers:
+            if (down + across) % step:
+                return grid(down, across)
+            return pixels[..., down // step :, across // step :]
+
         pixels = grid()
         grey = pixels.mean(1, keepdims=True)
         planes = np.concatenate((grey, pixels[:, 1:] - grey), axis=1).reshape(*pixels.shape[:2], -1)
         levels = np.sort(planes)[..., [planes.shape[2] * k // 20 for k in (1, 10, 19)]]
         roughness = np.full((len(images), len(LAGS)), FLOOR)
         for place, lag in enumerate(LAGS):
-            for other in filter(np.size, (grid(down=lag), grid(across=lag))):
+            for other in filter(np.size, (shifted(down=lag), shifted(across=lag))):
                 rows, columns = other.shape[2:]
                 roughness[:, place] += np.abs(other - pixels[..., :rows, :columns]).mean((1, 2, 3))
         return np.column_stack((levels.reshape(len(images), -1), np.log(roughness)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import batched
+from itertools import batched, chain
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from paretoscope.engine.data.dataset import DataSet
+from paretoscope.engine.data.formats.parallel import in_parallel
 from paretoscope.engine.data.incoming import Incoming, placed_back, read_inputs, write_mask
 from paretoscope.engine.data.pictures import Picture, small_picture
 from paretoscope.engine.errors import UserError
@@ -20,6 +21,7 @@ from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.networks import network_of
 from paretoscope.engine.results.scores.held_out import rule_of
 from paretoscope.engine.training import inference
+from paretoscope.engine.training.devices import one_thread_each
 
 Row = dict[str, object]
 
@@ -86,16 +88,24 @@ class _Job:
 
     def classified(self, inputs: Iterator[Incoming]) -> Iterator[Row]:
         rule, classes, previews = rule_of(self.model), self.info.classes, self.done.previews
-        for batch in batched(inputs, inference.batch_size(self.info.size)):
+
+        def answer(batch: Sequence[Incoming]) -> list[tuple[Incoming, int, list[float], bool]]:
             pixels = np.stack([each.pixels for each in batch])
             logits = inference.logits(self.network, pixels, np.arange(len(batch)))
             chances = rule.probabilities(logits)
-            said = (rule.answers(chances), chances.round(4).tolist(), self.familiar.unusual(pixels))
-            for each, label, row, unusual in zip(batch, *said, strict=True):
+            said = (rule.answers(chances).tolist(), chances.round(4).tolist())
+            return list(zip(batch, *said, self.familiar.unusual(pixels), strict=True))
+
+        # Whole batches go to the other cores, while this thread reads on.
+        batches = batched(inputs, inference.batch_size(self.info.size))
+        answers = in_parallel(answer, batches, lambda batch: inference.BATCH_PIXELS)
+        columns = [f"p_{name}" for name in classes]
+        with one_thread_each():
+            for each, label, row, unusual in chain.from_iterable(answers):
                 yield (
                     {"file": each.name, "label": classes[label], "confidence": row[label]}
                     | self._remarks(each, unusual)
-                    | {f"p_{name}": chance for name, chance in zip(classes, row, strict=True)}
+                    | dict(zip(columns, row, strict=True))
                 )
                 if len(previews) < PREVIEWS:
                     caption = f"{each.name}: {classes[label]} ({row[label]:.0%})"

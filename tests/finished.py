@@ -1,3 +1,5 @@
+"""Homes with finished searches, each made once and copied for every test."""
+
 import shutil
 
 import pytest
@@ -29,3 +31,20 @@ def _published_home(tmp_path_factory):
 def published(_published_home, own_home):
     """A copy of a home with a run of each published method, in order, and run 2's baselines."""
     shutil.copytree(_published_home, own_home, dirs_exist_ok=True)
+
+
+@pytest.fixture(scope="session")
+def _searched_home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("searched")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PARETOSCOPE_HOME", str(folder / "home"))
+        for source, steps in (("digits", 60), (str(draw_discs(folder / "discs")), 40)):
+            quick = Settings(generations=2, population=3, steps=steps, limits={"flops": 3e6})
+            runs.wait(runs.start(import_data(source).info, quick))
+    return folder / "home"
+
+
+@pytest.fixture
+def searched(_searched_home, own_home):
+    """A copy of a home with two finished runs: 1 classifies digits, 2 segments discs."""
+    shutil.copytree(_searched_home, own_home, dirs_exist_ok=True)
