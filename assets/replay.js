@@ -37,7 +37,7 @@ const clock = (s) => (s < 90 ? `${Math.round(s)} s` : `${(s / 60).toFixed(1)} mi
 class Replay {
   // `picturesOf(id)` promises a model's pictures. `onSelect(id)` hears of the user's choices.
   constructor(root, { picturesOf, onSelect = () => {}, keys = root }) {
-    Object.assign(this, { root, picturesOf, onSelect, moved: 0, played: 0, ticked: 0, phase: 0 });
+    Object.assign(this, { root, picturesOf, onSelect, moved: performance.now(), ticked: 0, phase: 0 });
     this.turning = !matchMedia("(prefers-reduced-motion: reduce)").matches;
     root.classList.add("replay");
     root.innerHTML = MARKUP;
@@ -50,7 +50,7 @@ class Replay {
     turn.onclick = () => this.change({ turning: !this.turning });
     preference.oninput = () => this.prefer(preference.valueAsNumber);
     full.onclick = () => this.toggleFullScreen();
-    root.onpointermove = (event) => {
+    root.onpointermove = root.onpointerdown = (event) => {
       this.moved = performance.now();
       this.overPlot = plot.contains(event.target);
     };
@@ -75,7 +75,8 @@ class Replay {
     const choices = data.frames[0].picks.length;
     this.data = data;
     if (!same) Object.assign(this, { selected: data.selected, preference: (choices - 1) / 2 });
-    if (!(this.selected in data.models)) this.selected = null;
+    const picked = !same && this.selected === data.frames.at(-1).picks[this.preference];
+    if (picked || !(this.selected in data.models)) this.selected = null;
     this.parts.title.textContent = title;
     this.parts.time.max = this.last;
     this.parts.preference.max = choices - 1;

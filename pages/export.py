@@ -3,12 +3,10 @@
 import streamlit as st
 
 from paretoscope.app.report.writing import report
-from paretoscope.app.widgets.model_actions import rule_in_words
+from paretoscope.app.widgets.model_actions import rule_in_words, zipped_bundle
 from paretoscope.app.widgets.models import model_box, model_page
 from paretoscope.app.widgets.text import friendly_errors, progress_bar
-from paretoscope.engine.results.handover.exporting import bundle
 from paretoscope.engine.results.handover.listing import front_csv
-from paretoscope.engine.results.handover.outputs import zip_of
 
 run, model = model_page("Take the model away")
 model_box(run, model)
@@ -36,9 +34,7 @@ with left:
         "model first."
     )
     with friendly_errors():
-        with st.spinner("Exporting and checking"):
-            files = bundle(model)
-        content, name = zip_of(files.items()), f"model-{model.id}.zip"
+        content, name = zipped_bundle(model), f"model-{model.id}.zip"
         st.download_button("Download the model", content, name, type="primary", on_click="ignore")
 name = f"front-{run.id}.csv"
 st.download_button("Download the front as a table", front_csv(run), name, on_click="ignore")

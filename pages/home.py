@@ -26,14 +26,13 @@ st.markdown(
 with st.container(horizontal=True):
     sample = st.button("Try a one-minute sample search", type="primary", icon=":material/bolt:")
     if st.button("Search on my own images"):
-        go("new_search")
+        go("data")
 if sample:
     with st.spinner("Drawing the sample"):
         warming.ahead(warming.sample).exception()  # a fault shows again, in the next line
     start_search(warming.SAMPLE, Settings(minutes=1))
 
 kept_list()
-method_gallery()
 
 st.header("Your runs")
 runs = read_runs()
@@ -55,6 +54,7 @@ for run in runs:
             go("monitor", run=run.id)
         if st.button("Delete", key=f"delete_{run.id}", type="tertiary"):
             confirm_deletion(run)
+method_gallery()
 st.caption(plain(f"With its data sets, {home()} takes {in_words('bytes', size_of(home()))}."))
 st.caption("Paretoscope is a research tool, not a medical device.")
 prepare_charts()

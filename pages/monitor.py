@@ -24,7 +24,7 @@ def monitor(run: RunView) -> None:
             "Choose a model", key="choose", type="secondary" if run.active else "primary"
         ):
             go("choose")
-    with st.container(gap=None):
+    with st.container(gap="xsmall"):
         progress(run)
     with st.container():
         if run.models:
@@ -36,7 +36,7 @@ def monitor(run: RunView) -> None:
         waiting.info("The first results appear here a few seconds after training begins.")
     failures(run)
     prepare_charts()
-    if not run.changing:
+    if run.models and not (run.changing or run.resumable):
         warming.ahead(warming.networks)  # for Choose, which comes next
 
 

@@ -13,12 +13,11 @@ def present(run: RunView) -> None:
         stage(run, read_runs())
         return
     st.title("Present")
-    progress(run)
-    prepare_charts()
-    if run.active:
-        st.info("The first models appear here a few seconds after training begins.")
-    else:
+    if not run.active:
         needs_models(run)
+    progress(run)
+    st.info("The first models appear here a few seconds after training begins.")
+    prepare_charts()
 
 
 follow(chosen_run("Present"), present)

@@ -19,7 +19,7 @@ from driving import document, paretoscope
 CHECKOUT = Path(__file__).parent.parent
 DOCS = {file.name: file for file in (*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md"))}
 BRIEF = ["--generations", "1", "--population", "2", "--steps", "5"]
-BRIEF_PUBLISHED = [*BRIEF, "--epochs", "1", "--final-epochs", "1", "--side", "16"]
+BRIEF_PUBLISHED = [*BRIEF, "--epochs", "1", "--final-epochs", "1", "--side", "4"]
 SERVING = {"ui", "demo", "--cluster"}
 """These never end, or name other machines. They are parsed here, and have tests of their own."""
 
@@ -37,8 +37,8 @@ def shown(name):
 @pytest.fixture
 def own_images(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("my-images", "new-images", "other-images"):
-        draw_shades(tmp_path / name)
+    for seed, name in enumerate(("my-images", "new-images", "other-images"), 1):
+        draw_shades(tmp_path / name, seed=seed)
     for seed, name in enumerate(("steel-folder", "retina-folder")):
         draw_discs(tmp_path / name, seed=seed)
     for name in ("cert.pem", "key.pem"):
@@ -50,8 +50,12 @@ def shortened(words):
     words = shlex.split(re.sub(r"--(minutes|seeds) \S+", "", shlex.join(words)))
     if words[0] == "lab":
         return [*words, "--seeds", "1", "--generations", "2", "--population", "10"]
+    if words[0] == "baseline":
+        return [*words, "--minutes", "0.02"]
     if words[0] != "search" or "--estimate" in words:
         return words
+    if "--cell" in words:
+        words += ["--limit", "params=20k"]  # the smallest stacks alone
     return words + (BRIEF_PUBLISHED if {"--method", "--space"} & set(words) else BRIEF)
 
 

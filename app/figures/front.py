@@ -172,7 +172,7 @@ def hypervolume(curve: Sequence[tuple[float, float]]) -> Figure:
         "y": [share for _, share in curve],
         "line": {"color": FRONT, "shape": "hv"},
         "marker": {"size": 4},
-        "hovertemplate": "%{y:.1%} after %{x:.0f} s<extra></extra>",
+        "hovertemplate": "Hypervolume %{y:.1%} after %{x:.0f} s<extra></extra>",
     }
-    covered = axis("Ground covered (hypervolume)", tickformat="~%")
+    covered = axis("Ground covered", tickformat="~%")
     return flat([trace], axis("Seconds", rangemode="tozero"), covered)

@@ -23,6 +23,8 @@ from paretoscope.engine.training.curves import Curve
 LISTED = 200
 """The most images to choose among."""
 SHOWN = 24
+CARD = 144
+"""Pixels across."""
 
 
 def inspector_of(model_id: int) -> Inspector:
@@ -40,8 +42,8 @@ def _image_field(inspector: Inspector) -> int:
 
 
 def answer_card(inspector: Inspector, answer: Answer) -> None:
-    with st.container(width=116, gap=None):
-        show(inspector.picture(answer.image), 116)
+    with st.container(width=CARD, gap=None):
+        show(inspector.picture(answer.image), CARD)
         right = answer.said == answer.label
         truth = "" if right else f"  \n**labelled {plain(answer.label)}**"
         verdict = f"{'✓' if right else '**✗**'} {plain(answer.said)} ({answer.confidence:.0%})"

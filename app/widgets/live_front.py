@@ -59,9 +59,11 @@ def live_front(run: RunView) -> None:
             chart(front_in_2d(scene, name), f"flat_{run.id}_{name}")
     with last:
         chart(hypervolume(hypervolume_curve(run.charted, run.settings)), f"volume_{run.id}")
-    with st.expander("The front as a table"):
-        model_table(front)
-        st.page_link(page("export"), label="Download it on Export")
+    table = st.expander("The front as a table", key="front_table", on_change="rerun")
+    if table.open:
+        with table:
+            model_table(front)
+            st.page_link(page("export"), label="Download it on Export")
 
 
 def fitted_models(run: RunView) -> None:

@@ -1,4 +1,4 @@
-"""What users do to a model: keep it, train it longer, cross-validate it, set its threshold."""
+"""What users do to a model: keep, train, cross-validate or export it, and set its threshold."""
 
 import streamlit as st
 
@@ -6,6 +6,7 @@ from paretoscope.app.widgets.limits import minutes_field
 from paretoscope.app.widgets.navigation import go
 from paretoscope.app.widgets.text import friendly_errors, plain
 from paretoscope.engine.results import dossiers
+from paretoscope.engine.results.handover.outputs import zip_of
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.scores.held_out import threshold_of
 from paretoscope.engine.results.scores.wishes import Wish, threshold_in_words
@@ -78,4 +79,15 @@ def rule_in_words(model: Model) -> None:
     if threshold := threshold_of(model):
         st.info(plain(threshold_in_words(model, threshold)), icon=":material/flag:")
     elif model.info.task == "classify":
-        st.caption("It answers the likeliest class. Inspect can set a threshold for one.")
+        st.caption("It answers the likeliest class. Threshold, on Inspect, can favour one.")
+
+
+def zipped_bundle(model: Model) -> bytes:
+    return _zipped(model.id, dossiers.read(model.id).model_dump_json(), model)
+
+
+@st.cache_data(max_entries=4, show_spinner="Exporting and checking")
+def _zipped(model_id: int, dossier: str, _model: Model) -> bytes:
+    from paretoscope.engine.results.handover.exporting import bundle
+
+    return zip_of(bundle(_model).items())

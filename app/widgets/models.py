@@ -85,6 +85,11 @@ def card(model: Model, heading: str, met: "Met | None" = None) -> None:
             go("inspect_model", model=model.id)
 
 
+def _unbroken(figure: str) -> str:
+    """So that the design's column is the one that wraps."""
+    return figure.replace(" ", "\N{NO-BREAK SPACE}").replace("\N{NO-BREAK SPACE}(", " (")
+
+
 def model_table(
     models: Sequence[Model],
     titles: Sequence[str] = (),
@@ -94,13 +99,19 @@ def model_table(
     names = [n for n in models[0].objectives if n != "error"]
     names = [n for n in names if all(n in model.objectives for model in models)]
     more, titles = more or {}, titles or [model.name for model in models]
-    header = ("Model", _score_title(models[0]), *more, *(FIGURES[n].title for n in names), "Design")
+    header = (
+        "Model",
+        _score_title(models[0]),
+        *more,
+        *(FIGURES[n].title + " (parameters)" * (n == "params") for n in names),
+        "Design",
+    )
     rows = [
         (
             f"{model.id}: {titles[place]}" if titles[place] else str(model.id),
             f"{1 - model.objectives['error']:.1%}",
-            *(column[place] for column in more.values()),
-            *map(model.figure, names),
+            *(_unbroken(column[place]) for column in more.values()),
+            *(_unbroken(model.figure(name, brief=name == "params")) for name in names),
             model.summary,
         )
         for place, model in enumerate(models)

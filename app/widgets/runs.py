@@ -30,7 +30,7 @@ def title_of(run: RunView) -> str:
 
 
 def long_title(run: RunView) -> str:
-    return f"{title_of(run)}, {run.settings.title}"
+    return f"{run.id}: {run.info.name}, {run.settings.title}"
 
 
 def badge(run: RunView) -> str:
@@ -64,7 +64,9 @@ def _pace(run: RunView) -> float | None:
     """Seconds between two looks at a run. Each redraw takes time from the search."""
     if run.row.request or (run.active and not run.models):
         return 0.5
-    return 3 if run.changing else 5 if run.resumable else None
+    if run.active and run.row.elapsed < 12:  # models come fastest at first
+        return 2
+    return 5 if run.changing or run.resumable else None
 
 
 def follow(opened: RunView, draw: Callable[[RunView], None]) -> None:
@@ -87,8 +89,8 @@ def follow(opened: RunView, draw: Callable[[RunView], None]) -> None:
 def needs_models(run: RunView) -> None:
     """End the page unless the run has a model."""
     if not run.models:
-        st.info("This run has no model yet." if run.active else "This run has no model.")
-        if st.button("Watch the search", type="primary"):
+        st.info(f"This run is {run.row.status}, and has no model{' yet' * run.active}.")
+        if st.button("Watch the search" if run.active else "Open it on Monitor", type="primary"):
             go("monitor")
         st.stop()
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import cycle, islice
 from random import Random
@@ -33,7 +34,7 @@ from paretoscope.db.tables import Trial
 from paretoscope.engine import storage
 from paretoscope.engine.data.importing import import_data
 from paretoscope.engine.home import home
-from paretoscope.engine.results.reading import read_run, read_runs
+from paretoscope.engine.results.reading import read_runs
 from paretoscope.engine.search import runs
 from paretoscope.engine.search.settings import Settings
 
@@ -134,22 +135,19 @@ def watched(bench: Bench) -> Iterator[Row]:
     """The same repeatable search, by turns with and without a dashboard on the same two cores."""
     bench.new_home()
     info = import_data(bench.data("cifar10_part")).info
-    settings = Settings(method="random", generations=3, steps=150, limits={"flops": 3e6})
+    settings = Settings(method="random", generations=4, steps=200, limits={"flops": 3e6})
 
-    def search() -> float:
-        runs.wait(run_id := runs.start(info, settings))
-        return read_run(run_id).row.elapsed
+    def search(watching: bool) -> float:
+        runs.pause(run_id := runs.start(info, settings))
+        runs.wait(run_id)
+        with ExitStack() as stack:
+            if watching:
+                page, _ = stack.enter_context(tab_on(path="monitor"))
+                wait_until_whole(page, f"Run {run_id}", "window.Plotly")
+            runs.resume(run_id)
+            return timed(partial(runs.wait, run_id), 1)
 
-    def seen() -> float:
-        with tab_on(path="monitor") as (page, _):
-            wait_until_whole(page, "Run ", POINTS)
-            visit(page, "Home")
-            run_id = runs.start(info, settings)
-            page.evaluate(f"window.open('/monitor?run={run_id}', '_self')")
-            runs.wait(run_id)
-        return read_run(run_id).row.elapsed
-
-    pairs = [(search(), seen()) for _ in range(2)]
+    pairs = [(search(False), search(True)) for _ in range(2)]
     alone, beside = map(median, zip(*pairs, strict=True))
     yield against("A search with Monitor open", beside, "without", alone, 1.05)
 

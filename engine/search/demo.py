@@ -28,7 +28,7 @@ class Show(NamedTuple):
     def stored(self) -> RunView | None:
         """Its run from an earlier start, unless that came to nothing."""
         for run in read_runs():
-            named = run.info.name == Path(self.source).stem
+            named = self.source in run.info.sources or run.info.name == Path(self.source).stem
             alike = named and run.settings == self.settings.suited_to(run.info)
             if alike and (run.models or run.row.status not in ("failed", "stopped")):
                 return run

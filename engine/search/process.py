@@ -3,6 +3,7 @@
 Heavy imports come late. Whoever starts the process waits until it holds its lock.
 """
 
+import gc
 import os
 import sys
 import traceback
@@ -104,3 +105,4 @@ def main(run_id: int, on_cluster: bool) -> None:
 
 if __name__ == "__main__":
     main(int(sys.argv[-1]), "--cluster" in sys.argv)
+    gc.freeze()  # or the next search would share its cores with a sweep of all that is loaded

@@ -55,6 +55,8 @@ def wait_for_more_models(page):
 def test_from_images_to_a_live_front_to_a_test_score(page):
     page.goto("/")
     press(page, "Search on my own images")
+    shows(page, "Bring your images as they are")
+    press(page, "New search", "link")
     page.get_by_role("combobox", name="Data set").fill("digits")
     page.get_by_role("option", name="digits").click()
     expect(page.get_by_text("10 classes")).to_be_visible()
