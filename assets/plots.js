@@ -80,6 +80,8 @@ async function show(plot, { data, layout }, fontSize) {
   plot.on("plotly_hover", (event) => (plot.hovered = event.points[0].customdata));
   plot.on("plotly_unhover", () => (plot.hovered = undefined));
   plot.addEventListener("pointerdown", (event) => press(plot, event), true);
+  // The wheel scrolls the page. With Ctrl, which is also what a pinch sends, it zooms.
+  plot.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), true);
   new ResizeObserver(() => {
     const size = plot._fullLayout;
     const height = size?.autosize && !layout.height ? plot.offsetHeight : size?.height;

@@ -9,7 +9,7 @@ from paretoscope.engine.data import summary
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.pictures import Picture, enlarged, gallery
 
-_TILE = {"classify": 96, "segment": 230}
+_TILE = {"classify": 96, "segment": 190}
 """The width at which an image is shown."""
 
 
@@ -27,6 +27,8 @@ def preview(data: DataSet) -> None:
         chart(class_balance(info), "class_balance")
         if info.task == "segment":
             st.caption("The first class is left clear in the pictures. Stripes mean unlabelled.")
+        if any(name.isdecimal() or name.startswith("#") for name in info.classes[1:]):
+            st.caption("On Data, you can give the classes names of your own.")
     if notes := [finding.message for finding in info.findings if finding.level == "info"]:
         st.info("\n\n".join(map(plain, notes)))
     if info.credit:

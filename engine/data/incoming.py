@@ -21,7 +21,7 @@ from paretoscope.engine.data.formats.page import (
     resized,
     resized_mask,
 )
-from paretoscope.engine.data.formats.parallel import in_parallel
+from paretoscope.engine.data.formats.parallel import TINY, in_parallel
 from paretoscope.engine.data.formats.scaling import converted, is_grey, resampled_size, unlike_scale
 from paretoscope.engine.data.info import UNLABELLED, DataInfo
 from paretoscope.engine.data.labels.masks import COLOUR, code_of, rgb_of
@@ -73,7 +73,9 @@ def read_inputs(
 
     with ExitStack() as stack:
         jobs = _named([(path, _images(path, stack)) for path in paths])
-        for done, result in enumerate(in_parallel(attempt, jobs, lambda job: job[0].size)):
+        # The other cores have a network to run, so only larger files are worth handing over.
+        results = in_parallel(attempt, jobs, lambda job: job[0].size, tiny=4 * TINY)
+        for done, result in enumerate(results):
             progress("Reading images", done, len(jobs))
             if not isinstance(result, Unreadable):
                 yield from result

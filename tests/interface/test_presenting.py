@@ -1,5 +1,6 @@
 """The replay, in the dashboard and in the report; saved charts; and the demo."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -62,7 +63,7 @@ def test_present_replays_and_shows_a_clicked_models_answers(searched, page):
     expect(page.locator(".pictures:not(.waiting) figcaption")).to_contain_text(said)
     page.wait_for_url(f"**model={model.id}*")
     page.reload()
-    expect(page.get_by_text(f"Selected: model {model.id}", exact=True)).to_be_visible()
+    expect(page.get_by_text(re.compile(f": model {model.id}$"))).to_be_visible()
     page.keyboard.press("PageUp")
     expect(page.get_by_text("Generation 1 ·")).to_be_visible()
 
@@ -111,6 +112,12 @@ def test_charts_are_saved_black_on_white_from_a_dark_page(searched, page):
     assert {"Error", "Computation (FLOPs)", "Front"} <= {text.text for text in texts}
     assert all("fill: rgb(0, 0, 0)" in text.get("style") for text in texts)
     expect(page.get_by_text("Selected: model")).to_have_count(0)
+
+    page.locator(".paretoscope-chart").first.hover()
+    before, top = eye(page), page.get_by_role("heading", level=1).bounding_box()["y"]
+    page.mouse.wheel(0, 100 if top > 0 else -100)
+    until(lambda: page.get_by_role("heading", level=1).bounding_box()["y"] != top)
+    assert eye(page) == pytest.approx(before, abs=1e-3)  # the page has scrolled, and not the chart
 
 
 @pytest.mark.browser

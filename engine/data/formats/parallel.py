@@ -7,12 +7,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 _BATCH_JOBS, _BATCH_BYTES = 64, 2**18
 _BYTES_UNDER_WAY = 2**26
-_TINY = 4000
+TINY = 4000
 """Jobs of fewer bytes are mostly Python's own work, which threads only slow down."""
 
 
 def in_parallel[Job, Result](
-    work: Callable[[Job], Result], jobs: Iterable[Job], weigh: Callable[[Job], int]
+    work: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    weigh: Callable[[Job], int],
+    tiny: int = TINY,
 ) -> Iterator[Result]:
     """Results in the jobs' order. `weigh` gives a job's bytes, to bound how far it runs ahead."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -26,7 +29,7 @@ def in_parallel[Job, Result](
                 or weight + sum(other for _, other in pending) > _BYTES_UNDER_WAY
             ):
                 yield from pending.popleft()[0].result()
-            if weight < _TINY * len(batch) and not pending:
+            if weight < tiny * len(batch) and not pending:
                 yield from map(work, batch)
             else:
                 pending.append((pool.submit(list, map(work, batch)), weight))

@@ -22,7 +22,7 @@ EXAMPLES = {"train": 600, "val": 200}
 SAMPLED_SIDE = 32
 LAGS = (1, 4)
 """Roughness is the difference between pixels so far apart."""
-IN_CACHE = 16
+IN_CACHE = 64
 """Images that are summed up at once. With more, the time goes to fetching memory."""
 NEIGHBOURS = 3
 ALLOWANCE = 1.5
