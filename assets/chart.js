@@ -6,6 +6,7 @@ const SPARE = { flat: 16, webgl: 3 }; // a browser allows few WebGL contexts
 const charts = (window.paretoscopeCharts ??= new Map());
 
 async function draw(plot) {
+  await loadPlotly();
   const wanted = plot.figure + getComputedStyle(plot).color;
   const unseen = document.hidden || (plot.drawn && plot.outOfSight);
   if (plot.pressed || plot.drawing || unseen || !plot.isConnected || wanted === plot.drawn) return;
@@ -36,7 +37,7 @@ function dropSpares() {
   const kinds = Object.groupBy(spares, ([, plot]) => (plot.querySelector("canvas") ? "webgl" : "flat"));
   for (const [key, plot] of Object.entries(kinds).flatMap(([kind, own]) => own.slice(0, -SPARE[kind]))) {
     clearInterval(plot.watch);
-    window.Plotly?.purge(plot);
+    if (plot.data) Plotly.purge(plot);
     charts.delete(key);
   }
 }

@@ -67,9 +67,9 @@ function configFor(data) {
   return { displaylogo: false, showSendToCloud: false, modeBarButtons: [[...saving, ...viewing]] };
 }
 
-// Draws or redraws, keeping the camera. A click on a point calls `plot.select(customdata)`.
+// Draws or redraws, keeping the camera. Plotly must be loaded, and the plot in the page. A click
+// on a point calls `plot.select(customdata)`.
 async function show(plot, { data, layout }, fontSize) {
-  await loadPlotly();
   const first = !plot.data;
   const camera = cameraOf(plot) ?? layout.scene?.camera;
   const look = { template: template(getComputedStyle(plot), fontSize) };

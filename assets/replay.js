@@ -204,9 +204,10 @@ class Replay {
   }
 
   async tick(now) {
+    await loadPlotly();
     if (!this.root.isConnected) {
       this.listening.abort();
-      return window.Plotly?.purge(this.parts.plot);
+      return Plotly.purge(this.parts.plot);
     }
     const { plot } = this.parts;
     const seconds = Math.min((now - this.ticked) / 1000, 0.5);
@@ -215,7 +216,7 @@ class Replay {
     this.ticked = now;
     this.root.classList.toggle("resting", resting);
     this.root.classList.toggle("dark", isDark(style));
-    if (this.data && this.inSight && !plot.pressed) {
+    if (this.data && (this.inSight || this.stale) && !plot.pressed) {
       const pace = 1000 * Math.min(PLAY_SECONDS / this.last, LONGEST_FRAME_SECONDS);
       if (this.playing && now - this.played > pace) {
         this.change({ frame: this.frame + 1, playing: this.frame + 1 < this.last, played: now });

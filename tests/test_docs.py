@@ -55,7 +55,7 @@ def shortened(words):
     if words[0] != "search" or "--estimate" in words:
         return words
     if "--cell" in words:
-        words += ["--limit", "params=20k"]  # the smallest stacks alone
+        words += ["--limit", "params=30k"]  # the smallest stacks alone
     return words + (BRIEF_PUBLISHED if {"--method", "--space"} & set(words) else BRIEF)
 
 
@@ -110,8 +110,9 @@ def test_every_option_and_link_exists():
         titles = re.findall(r"^#+ (.*)", file.read_text(), re.M)
         return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
-    of_others = {"--help", "--protocol", "--only", "--report"}
-    known = {*options(get_command(commands)), *of_others}
+    scripts = "".join(file.read_text() for file in CHECKOUT.glob("benchmarks/**/*.py"))
+    known = {*options(get_command(commands)), *re.findall(r'"(--[a-z-]+)"', scripts)}
+    known |= {"--help", "--protocol"}  # the last is Dask's
     for file in DOCS.values():
         text = re.sub(r"^```.*?^```", "", file.read_text(), flags=re.M | re.S)
         assert set(re.findall(r"(?<=[` ])--[a-z][a-z-]+", text)) <= known, file

@@ -29,7 +29,10 @@ class Show(NamedTuple):
         """Its run from an earlier start, unless that came to nothing."""
         for run in read_runs():
             named = self.source in run.info.sources or run.info.name == Path(self.source).stem
-            alike = named and run.settings == self.settings.suited_to(run.info)
+            # It may have been given more time since.
+            wanted = self.settings.model_copy(update={"minutes": run.settings.minutes})
+            long_enough = (run.settings.minutes or 0) >= MINUTES
+            alike = named and long_enough and run.settings == wanted.suited_to(run.info)
             if alike and (run.models or run.row.status not in ("failed", "stopped")):
                 return run
         return None

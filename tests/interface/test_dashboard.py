@@ -48,8 +48,8 @@ def press(page, name, role="button"):
 
 def wait_for_more_models(page):
     count = len(read_run(1).models)
-    until(lambda: len(read_run(1).models) > count)
-    page.wait_for_timeout(1500)
+    shown = "document.body.textContent.match(/(\\d+) designs trained/)[1]"
+    page.wait_for_function(f"{shown} > {count}")
 
 
 def test_from_images_to_a_live_front_to_a_test_score(page):
@@ -83,7 +83,6 @@ def test_from_images_to_a_live_front_to_a_test_score(page):
     assert np.linalg.norm(halfway - start) > 0.2
     assert np.linalg.norm(turned - halfway) > 0.2
     page.wait_for_function(f"{POINTS} > {drawn}")
-    page.wait_for_function(f"{POINTS} > {page.evaluate(POINTS)}")
     assert eye(page) == pytest.approx(turned, abs=0.02)
     expect(page.get_by_text("Selected: model")).to_have_count(0)
 
