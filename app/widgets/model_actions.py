@@ -83,7 +83,8 @@ def rule_in_words(model: Model) -> None:
 
 
 def zipped_bundle(model: Model) -> bytes:
-    return _zipped(model.id, dossiers.read(model.id).model_dump_json(), model)
+    settled = dossiers.read(model.id).model_dump_json(exclude={"chosen", "reason"})
+    return _zipped(model.id, settled, model)
 
 
 @st.cache_data(max_entries=4, show_spinner="Exporting and checking")

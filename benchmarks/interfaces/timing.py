@@ -42,7 +42,7 @@ command = partial(process, *COMMAND)
 
 def against(what: str, seconds: float, reference: str, theirs: float, target: float) -> Row:
     verdict = f"{target:g}" + (", **missed**" if seconds > target * theirs else "")
-    return what, f"{seconds:.2f}", reference, f"{theirs:.2f}", f"{seconds / theirs:.2f}", verdict
+    return what, f"{seconds:.2f}", reference, f"{theirs:.2f}", f"{seconds / theirs:.3g}", verdict
 
 
 @dataclass
