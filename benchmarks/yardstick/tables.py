@@ -135,7 +135,7 @@ def draw_curves(results: Results, file: Path) -> None:
                 label = _label(contestant, minutes)
                 (drawn[label],) = axes.step(*zip(*points, strict=True), where="post", **style)
                 ends.append(points[-1][1])
-        axes.set(title=case, xscale="log", xlim=(5, 660), xlabel="Seconds from the start")
+        axes.set(title=case, xscale="log", xlim=(5, None), xlabel="Seconds from the start")
         axes.set(ylabel="Test hypervolume", ylim=(0.5 * max(ends, default=0), None))
     figure.legend(drawn.values(), drawn, loc="outside lower center", ncols=4, frameon=False)
     with rc_context({"svg.fonttype": "none"}):
