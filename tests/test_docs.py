@@ -54,8 +54,6 @@ def shortened(words):
         return [*words, "--minutes", "0.02"]
     if words[0] != "search" or "--estimate" in words:
         return words
-    if "--cell" in words:
-        words += ["--limit", "params=30k"]  # the smallest stacks alone
     return words + (BRIEF_PUBLISHED if {"--method", "--space"} & set(words) else BRIEF)
 
 
@@ -112,7 +110,7 @@ def test_every_option_and_link_exists():
 
     scripts = "".join(file.read_text() for file in CHECKOUT.glob("benchmarks/**/*.py"))
     known = {*options(get_command(commands)), *re.findall(r'"(--[a-z-]+)"', scripts)}
-    known |= {"--help", "--protocol"}  # the last is Dask's
+    known |= {"--help", "--protocol", "--local-directory"}  # the last two are Dask's
     for file in DOCS.values():
         text = re.sub(r"^```.*?^```", "", file.read_text(), flags=re.M | re.S)
         assert set(re.findall(r"(?<=[` ])--[a-z][a-z-]+", text)) <= known, file
