@@ -89,8 +89,8 @@ with left:
         if tabs[0].open:
             scene = Scene.of(run, front=front, selected=other or nearest, pick=best)
             chart(front_in_3d(scene, 440), f"choice_{run.id}")
-        if tabs[0].open and picked:
-            weighing.how_sure(picked, wish)
+            if picked:
+                weighing.how_sure(picked, wish)
     if tabs[1].open:
         with tabs[1]:
             weighing.side_by_side(run, [model for model in (best, other) if model and model.usable])

@@ -62,7 +62,7 @@ class Bench:
         os.environ["PARETOSCOPE_HOME"] = str(self.folder())
 
     def searched(self, source: str) -> RunView:
-        """A short search on a sample or a public set, in a home of its own. It moves there."""
+        """A short search on a public set, in a home of its own. It moves there."""
         if source not in self._searches:
             self.new_home()
             runs.wait(run_id := runs.start(import_data(self.data(source)).info, SEARCH))
@@ -71,4 +71,4 @@ class Bench:
         return read_run(run_id)
 
     def data(self, source: str) -> str:
-        return str(path) if (path := self.public / source).exists() else source
+        return str(self.public / source)

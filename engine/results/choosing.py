@@ -10,7 +10,7 @@ import numpy as np
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.progress import Progress, silent
 from paretoscope.engine.results import dossiers
-from paretoscope.engine.results.fronts import front_of, unit_points, within
+from paretoscope.engine.results.fronts import cheapest, front_of, unit_points, within
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import RunView
 from paretoscope.engine.search.objectives import OF_EXPORTS, excess, in_words
@@ -107,10 +107,6 @@ def pick(
     elif model.thresholded:
         warnings.append(f"Model {model.id} has a threshold, which these scores leave out.")
     return Pick(model, reason, front, met.get(model), tuple(filter(None, warnings)))
-
-
-def cheapest(front: Sequence[Model]) -> Model:
-    return min(front, key=lambda model: model.cost)
 
 
 def balanced(front: Sequence[Model], objectives: Sequence[str], factors: Sequence[float]) -> Model:

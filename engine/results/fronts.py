@@ -46,6 +46,10 @@ def front_of(models: Sequence[Model], settings: Settings) -> list[Model]:
     return [models[i] for i in sorted(kept, key=lambda i: tuple(values[i]))]
 
 
+def cheapest(models: Sequence[Model]) -> Model:
+    return min(models, key=lambda model: model.cost)
+
+
 def milestones_of(models: Sequence[Model], settings: Settings) -> list[Model]:
     """The few from which the front at any generation or time follows, as it does from all."""
     if not models:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paretoscope.engine.results.choosing import balanced, cheapest
-from paretoscope.engine.results.fronts import front_of
+from paretoscope.engine.results.choosing import balanced
+from paretoscope.engine.results.fronts import cheapest, front_of
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.reading import RunView
 from paretoscope.engine.strategies.selection import spread

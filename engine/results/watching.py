@@ -49,7 +49,7 @@ def notes(run: RunView) -> list[Series]:
 
 def cell_search(run: RunView) -> list[Point]:
     """The points of the supernet's curve, so far. Empty for a run that has none."""
-    for trial in run.trials[:1]:  # it is the first of its run
+    for trial in run.trials:
         if trial.design["family"] == "supernet":
             return [point for point in read_curve(trial.id) if point.probabilities]
     return next((job.curve for job in _jobs(run) if job.design["family"] == "supernet"), [])
@@ -57,5 +57,5 @@ def cell_search(run: RunView) -> list[Point]:
 
 def autoencoders(run: RunView) -> list[Trial]:
     """Those that were trained, in the order asked."""
-    trained = (trial for trial in run.trials if run.settings.published and trial.failure is None)
+    trained = (trial for trial in run.trials if trial.failure is None)
     return [trial for trial in trained if trial.design["family"] == "autoencoder"]

@@ -83,6 +83,7 @@ def test_from_images_to_a_live_front_to_a_test_score(page):
     assert np.linalg.norm(halfway - start) > 0.2
     assert np.linalg.norm(turned - halfway) > 0.2
     page.wait_for_function(f"{POINTS} > {drawn}")
+    page.wait_for_function(f"{POINTS} > {page.evaluate(POINTS)}")
     assert eye(page) == pytest.approx(turned, abs=0.02)
     expect(page.get_by_text("Selected: model")).to_have_count(0)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from paretoscope.engine.progress import Progress, silent
+from paretoscope.engine.results.fronts import cheapest
 from paretoscope.engine.results.model import Model
 from paretoscope.engine.results.scores.answers import Answers
 from paretoscope.engine.results.scores.held_out import held_out
@@ -28,7 +29,7 @@ class Doubt(NamedTuple):
 
     @property
     def cheapest(self) -> Model:
-        return min(self.level, key=lambda model: model.cost)
+        return cheapest(self.level)
 
 
 def doubt(models: Sequence[Model], wish: Wish | None = None, progress: Progress = silent) -> Doubt:

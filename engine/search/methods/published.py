@@ -30,7 +30,6 @@ def _adamo() -> Method:
         objectives=("error", "flops", "potential"),
         published=Published(
             Paper("AdaMo-ECNAS", "adaptive multi-objective evolutionary search for segmentation"),
-            "segment",
             Example("synthetic-grains", 2),
             {"quick": Size(6, 3, 336, 8, 80), "paper": Size(20, 10, None, crop=1024)},
             Stage("Training the pick", "best-pbi", 0.4, "adamo", last),
@@ -51,7 +50,6 @@ def _channel_groups() -> Method:
         objectives=("error", "flops"),
         published=Published(
             Paper("NSGA2-AMFCGO", "multi-scale feature channel grouping by NSGA-II"),
-            "classify",
             Example("synthetic-cells", 2),
             {"quick": Size(6, 3, 32, 2000), "paper": Size(20, 20, 32)},
             Stage("Training the pick", "preferred", 0.45, "channel-groups", last),
@@ -76,7 +74,6 @@ def _single_path() -> Method:
         metric="balanced_accuracy",
         published=Published(
             Paper("SPA-NAS", "single-path activation search for skin lesions"),
-            "classify",
             Example("synthetic-cells", 3),
             {"quick": Size(6, 3, 16, 500), "paper": Size(20, 20, 224)},
             Stage("Stacking the cell", "sweep", 0.65, "single-path", last, ("late_error", "flops")),
@@ -97,7 +94,6 @@ def _ga_cnn() -> Method:
         search,
         published=Published(
             Paper("GA-CNN", "adaptive convolutional networks by an improved genetic algorithm"),
-            "classify",
             Example("digits", 1),
             {"quick": Size(6, 4, 32, 1000), "paper": Size(20, 20, 32)},
             Stage("Training the fittest", "fittest", 0.4, "ga-cnn", last),
@@ -116,7 +112,6 @@ def _tvcae() -> Method:
         search,
         published=Published(
             Paper("TVCAE", "variable convolutional autoencoders by teaching–learning"),
-            "classify",
             Example("digits", 1),
             {"quick": Size(6, 3, 16, 1000), "paper": Size(20, 20, 32)},
             Stage("Stacking the encoder", "sweep", 0.5, "tvcae", last),

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from paretoscope.engine.data.info import Task
 from paretoscope.engine.training.recipe import Recipe
 
 BudgetName = Literal["quick", "paper"]
@@ -67,7 +66,6 @@ class Published(NamedTuple):
     """What a published method has, and Paretoscope's own have not."""
 
     paper: Paper
-    task: Task
     example: Example
     sizes: Mapping[BudgetName, Size]
     last: Stage
