@@ -11,8 +11,11 @@ Flips = Literal["none", "mirror", "all"]
 """Which views training may use: upright only, also left-right, or every flip and quarter turn."""
 
 WARM_UP = 0.03
-PASSES = 40
-"""Over the training images, after which a large enough network knows them by heart."""
+PASSES, CAPACITY = 40, 5
+"""After so many passes over the training images, a network with so many parameters for each knows
+them by heart. Short of that, warping them does harm."""
+WARPED = 0.85
+"""The share of a training with warps. The rest fits the network to images as they really are."""
 VALIDATION_IMAGES = 10_000
 FEWEST_IMAGES = 256
 """No `portion` leaves fewer: a tenth of a small set would not tell designs apart."""
@@ -80,12 +83,13 @@ class Recipe(BaseModel):
     def going_on(self, inherited: float, steps: float, params: int, info: DataInfo) -> "Recipe":
         """For so many more steps, of weights that have had the inherited ones."""
         count, total = info.splits["train"], inherited + steps
-        by_heart = (
-            info.task == "classify" and params > count and total * self.batch > PASSES * count
-        )
-        return self.model_copy(
-            update={"vigour": round(max(0.3, steps / total), 2), "warp": by_heart}
-        )
+        by_heart = params > CAPACITY * count and total * self.batch > PASSES * count
+        warp = by_heart and info.task == "classify"
+        return self.model_copy(update={"vigour": round(max(0.3, steps / total), 2), "warp": warp})
+
+    def batch_number(self, step: int, share: float) -> int:
+        """Of the batch that a step gets, so far along the training. Even ones are never warped."""
+        return 2 * step if self.warp and share > WARPED else step
 
     def images(self, count: int) -> int:
         """How many of `count` training images it trains on."""

@@ -92,9 +92,9 @@ class Replay:
         return min(BURST, 1 + int(BURST_SECONDS / self.pace)) if self.pace else 1
 
     def burst(
-        self, update: Update, first: int, factors: Sequence[float]
+        self, update: Update, batches: Sequence[int], factors: Sequence[float]
     ) -> Generator[None, None, Tensor]:
-        """Take a step for each factor, yield until the card is done, and give the losses' sum."""
+        """Take a step on each batch, yield until the card is done, and give the losses' sum."""
 
         def step() -> None:
             row = self.rows.index_select(0, self.place)[0]
@@ -102,7 +102,7 @@ class Replay:
             self.place += 1
 
         began = awake()
-        rows = np.column_stack([factors, [self.feed.lots(first + i) for i in range(len(factors))]])
+        rows = np.column_stack([factors, list(map(self.feed.lots, batches))])
         self.rows[: len(rows)].copy_(torch.from_numpy(rows), non_blocking=True)
         self.place.zero_()
         self.losses.zero_()

@@ -143,7 +143,8 @@ class _Training:
         if not replay.launch:  # a graph keeps the momentum that it was recorded with
             self._average_over(SETTLING if reached.steps else 1)
         factors = [self.recipe.factor(each) for each in shares]
-        losses = yield from replay.burst(self.update, reached.steps, factors)
+        batches = [self.recipe.batch_number(*each) for each in enumerate(shares, reached.steps)]
+        losses = yield from replay.burst(self.update, batches, factors)
         reached.steps += len(shares)
         return losses
 
@@ -182,7 +183,8 @@ class _Training:
         work = self.work
         if self.supernet:
             self.supernet.choose(share)
-        return self.task.batch(work.design, work.recipe, work.seed, self.reached.steps, split)
+        number = work.recipe.batch_number(self.reached.steps, share)
+        return self.task.batch(work.design, work.recipe, work.seed, number, split)
 
     def _loss(self, pixels: Tensor, truth: Tensor) -> Tensor:
         with mixed_precision(self.task.device):

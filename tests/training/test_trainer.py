@@ -163,6 +163,32 @@ def test_a_batch_that_comes_shrunken_gets_the_answers_of_a_whole_one(kept, monke
     torch.testing.assert_close(intake(small), intake(whole))
 
 
+@pytest.mark.parametrize(
+    ("images", "params", "steps", "warps"),
+    [(12000, 16000, 20000, False), (600, 13000, 2000, True), (600, 13000, 200, False)],
+)
+def test_only_images_that_would_be_learnt_by_heart_are_warped(images, params, steps, warps):
+    info = info_of().model_copy(update={"splits": {"train": images}})
+    assert Recipe(batch=32).going_on(0, steps, params, info).warp == warps
+
+
+def test_a_training_with_warps_ends_on_images_as_they_are(monkeypatch):
+    work = Slice(
+        import_data("digits").info.id, CLASSIFIER, Recipe(batch=8, warp=True), Length(steps=100)
+    )
+    task, warped_batches = task_on(work.data_id, "cpu", False, b"", None), []
+    cut = task.batch
+
+    def watched(*given):
+        pixels, truth = cut(*given)
+        warped_batches.append(not pixels.equal(pixels.round()))
+        return pixels, truth
+
+    monkeypatch.setattr(task, "batch", watched)
+    train(work)
+    assert warped_batches == [False, True] * 43 + [False] * 14
+
+
 def test_warping_keeps_a_disc_round_in_an_oblong_image():
     rows, columns = torch.meshgrid(torch.arange(40) - 19.5, torch.arange(80) - 39.5, indexing="ij")
     discs = 255 * (rows**2 + columns**2 < 36).float().expand(20, 1, -1, -1)
