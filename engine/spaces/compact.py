@@ -109,7 +109,7 @@ class CompactSpace(Grid):
     the dense layer's width, and its grid."""
 
     def __init__(self, info: DataInfo, choices: Choices = NO_CHOICES) -> None:
-        self.side = min(info.size)
+        self.side, self.channels = min(info.size), info.channels
         shrinks = [s for s in (1, 2, 3, 4, 6, 8, 12, 16, 32) if s == 1 or self.side >= 4 * s]
         depths = [(0, 1, 2)] + [(1, 2, 3)] * (STAGES - 1)
         body = (WIDTHS, GROWTHS, range(1, STAGES + 1), *depths, *[KINDS] * STAGES)
@@ -136,16 +136,20 @@ class CompactSpace(Grid):
 
     def rungs(self) -> Iterator[Genome]:
         yield self.nearest(self.side, 4, 2, 1, 1, 0, 1, 1, 1, *[POINT] * STAGES, 0, 1)
+        # Where colour or texture tells, one wide layer does far better for its cost than several
+        # narrow ones. Where shape tells, it does worse. So the cheap rungs are of both sorts.
+        least = 1 if self.channels > 1 else 2  # a lone grey pixel says too little
         # The side of the first map, the patch, its width, the dense layer's, and each stage's
         # layers: 1×1 (p), separable (s) or plain (f).
         for side, patch, width, hidden, grid, *stages in (
             (4, 2, 6, 16, 2, "", "p"),
-            (7, 2, 6, 32, 1, "", "p"),
-            (7, 2, 8, 32, 2, "", "p"),
+            (7, least, 24, 32, 1, ""),
+            (7, 2, 12, 48, 2, ""),
+            (14, least, 24, 64, 1, ""),
             (7, 2, 12, 48, 1, "p", "s"),
-            (14, 2, 8, 48, 1, "", "s", "s"),
+            (14, least, 16, 64, 1, "", "s"),
             (14, 2, 12, 64, 1, "", "s", "s"),
-            (14, 2, 8, 48, 1, "", "f", "f"),
+            (14, 2, 24, 96, 1, "", "s"),
             (14, 2, 16, 64, 1, "", "f", "f"),
             (14, 2, 16, 64, 1, "f", "f", "f"),
             (16, 2, 24, 64, 1, "f", "f", "f"),
@@ -157,7 +161,7 @@ class CompactSpace(Grid):
         ):
             reduction = self.side / side
             fitting = min(patch, max(1, round(reduction)))
-            every = (*stages, "f", "f")[:STAGES]
+            every = (*stages, *"f" * STAGES)[:STAGES]
             kinds = ("psf".index(layers[:1] or "p") for layers in every)
             sizes = (reduction / fitting, fitting, width, 2 if width < 16 else 1.5, len(stages))
             yield self.nearest(*sizes, *map(len, every), *kinds, hidden, grid)

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from paretoscope.engine.strategies.gains import expected_gains
+from paretoscope.engine.strategies.portfolio import best_portfolio
 from paretoscope.engine.strategies.protocol import Genome, Problem
 from paretoscope.engine.strategies.surrogate import Attempt, Floats, Surrogate
 
@@ -32,6 +33,8 @@ class Outlook(NamedTuple):
     costs: tuple[float, ...]
     """The logarithms of those that the run keeps low. At least one."""
     traits: tuple[float, ...]
+    oddness: float
+    """How far they are from those of the nearest rung."""
     lesson: float
     """What a step teaches, where one on a batch of the usual size teaches 1."""
     pace: float
@@ -71,6 +74,8 @@ class Try(BaseModel):
     """Its own: expected, and then counted."""
     seconds: float = 0.0
     """0 where no clock may steer."""
+    due: float = 0.0
+    """The seconds that the search will have left when it ends."""
     number: int = 0
     error: float = 1.0
     latency: float = 0.0
@@ -97,7 +102,8 @@ class Forecast:
 
     def _attempt(self, each: Try) -> Attempt:
         outlook = self.guide.outlook(each.genome)
-        return Attempt(outlook.flops, outlook.lesson * each.schooling, outlook.traits)
+        steps = outlook.lesson * each.schooling
+        return Attempt(outlook.flops, steps, outlook.traits, outlook.oddness)
 
     def _costs(self, tries: Sequence[Try]) -> Floats:
         return np.array([self.guide.outlook(each.genome).costs for each in tries])
@@ -142,17 +148,34 @@ class Forecast:
             kept[families == family] = moocore.is_nondominated(points[families == family])
         return [each for each, keep in zip(self.seen, kept, strict=True) if keep]
 
+    def _known(self, tries: Sequence[Try]) -> list[Try]:
+        return [each for each in tries if self._family(each) in self.surrogates]
+
+    def _box(self, costs: Floats, errors: Floats, axis: int) -> tuple[tuple[float, float], float]:
+        """The range of one cost, and the worst error, within which hypervolume counts."""
+        # Below the ladder's foot, designs learn too little to be of use.
+        least = self.guide.outlook(self.guide.rungs[0]).costs[axis]
+        return (least, max(least, costs[errors.argmin(), axis]) + BEYOND), errors.min() + WORSE
+
     def gains(self, tries: Sequence[Try], others: Sequence[Try]) -> Floats:
         """The hypervolume that each would add to the others, which may be still under way."""
-        there = [each for each in others if self._family(each) in self.surrogates]
+        there = self._known(others)
         errors, costs = np.exp(self.errors(there)[0]), self._costs(there)
         (logs, deviations), theirs = self.errors(tries), self._costs(tries)
         foretold = np.exp(logs), np.exp(logs) * DOUBT * deviations
-        # Below the ladder's foot, designs learn too little to be of use.
-        cheapest = self.guide.outlook(self.guide.rungs[0]).costs
         total = np.zeros(len(tries))
-        for axis, (least, weight) in enumerate(zip(cheapest, WEIGHTS, strict=False)):
-            span = (least, max(least, costs[errors.argmin(), axis]) + BEYOND)
+        for axis, weight in enumerate(WEIGHTS[: costs.shape[1]]):
             front, new = (costs[:, axis], errors), (theirs[:, axis], *foretold)
-            total += weight * expected_gains(front, new, span, errors.min() + WORSE)
+            total += weight * expected_gains(front, new, *self._box(costs, errors, axis))
         return total
+
+    def portfolio(self, tries: Sequence[Try], others: Sequence[Try], budget: float) -> list[Try]:
+        """Those that together add the most to the others, in so many seconds of workers."""
+        there = self._known(others)
+        every = [*there, *tries]
+        errors, costs = np.exp(self.errors(every)[0]), self._costs(every)
+        seconds = np.array([0.0] * len(there) + list(map(self.seconds, tries)))
+        chosen = best_portfolio(
+            (costs[:, 0], errors, seconds), *self._box(costs, errors, 0), budget
+        )
+        return [every[place] for place in chosen if place >= len(there)]

@@ -20,10 +20,12 @@ MULTIPLES = (1, 3, 8)
 THINKING = 0.15
 """Seconds for each worker. With shorter trainings, they would queue for the next proposal."""
 FEWEST_STEPS = 60
-FURTHER = 0.5
+FURTHER = 1
 """The fewest steps, as a share of the inherited ones. Fewer would only draw a new lot."""
-FINALE = 0.4
-"""The share of the time at the end, in which a worker trains for the least error alone."""
+FINALE = 0.6
+"""The share of the time at the end, which is planned as a whole."""
+LENGTHS = 9
+"""That a design may get in it, each two thirds of the one before."""
 LEAPS, LEAP, LEAP_STEPS, LONG = (0.1, 0.3), 1 / 9, 800, 150
 """When a far larger design gets its chance and for how long, as shares of the time; the steps that
 it must get; and the seconds of the shortest search that can spare them."""
@@ -63,10 +65,11 @@ class Pacing(BaseModel):
         return [usual * multiple for multiple in MULTIPLES]
 
     @property
-    def finales(self) -> int:
-        """How many should have begun by now. A lone worker has the rest of the front to see to."""
-        closing = self.span and self.left <= self.span * FINALE * min(1, 0.6 * self.workers)
-        return max(1, self.workers // 4) if closing else 0
+    def closing(self) -> list[float]:
+        """The lengths to choose from in the finale. Empty before it."""
+        if not self.span or self.left > FINALE * self.span:
+            return []
+        return [max(self.first, self.left * (2 / 3) ** power) for power in range(LENGTHS)]
 
     @property
     def leaps(self) -> int:
@@ -93,8 +96,9 @@ class Pacing(BaseModel):
         scoring = guide.outlook(genome).scoring
         room, least = self.left - scoring, pace * max(FEWEST_STEPS, FURTHER * inherited)
         # What is left after it must be worth another training.
-        latest = room - 0.6 * self.lengths[0]
+        latest = room - max(self.first, 0.03 * self.span)
         wanted = (max(seconds, least, 2 * scoring) for seconds in lengths)
         for seconds in {room if each > latest else each for each in wanted}:
             if seconds >= least / 2:
-                yield start.model_copy(update={"seconds": seconds, "steps": seconds / pace})
+                timed = {"seconds": seconds, "steps": seconds / pace, "due": room - seconds}
+                yield start.model_copy(update=timed)

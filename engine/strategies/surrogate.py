@@ -24,6 +24,11 @@ SPREAD = 0.1
 """By how much designs of one cost differ."""
 LUCK = 0.04
 """By how much two trainings of one design differ, however many the validation images."""
+SETTLED = 10
+"""Steps. A score after so few is all luck, and after ten times as many a tenth of it is."""
+ODD, ODDEST = 0.05, 3
+"""What a design's error is expected to grow by for each unit of its oddness, up to so many. Most
+children of a well-proportioned design are worse than it is, for their cost."""
 
 
 class Attempt(NamedTuple):
@@ -33,6 +38,8 @@ class Attempt(NamedTuple):
     steps: float
     traits: tuple[float, ...]
     """Designs whose traits are less than 1 apart do about equally well for their cost."""
+    oddness: float = 0.0
+    """How far its traits are from those of the nearest rung."""
 
 
 class Surrogate:
@@ -44,6 +51,7 @@ class Surrogate:
         known = np.array(errors) + 0.5 / cases  # no count can show that an error is 0
         # Models go wrong on much the same images, so they differ by half the binomial variance.
         noise = 0.5 * (1 - known).clip(0.1) / (known * cases) + LUCK**2
+        noise += (SETTLED / np.array([each.steps for each in tried])) ** 2
         self.typical = np.exp(np.log([each[:2] for each in tried]).mean(axis=0))
         level = np.exp(np.log(known).mean())
         parts, fitted = self._parts(tried), known
@@ -58,7 +66,8 @@ class Surrogate:
 
     def _parts(self, attempts: Sequence[Attempt]) -> Floats:
         relative = np.array([each[:2] for each in attempts]) / self.typical
-        return np.asarray(np.exp(np.log(relative) @ POWERS.T))
+        handicaps = [[ODD * min(each.oddness, ODDEST)] for each in attempts]
+        return np.asarray(np.exp(np.log(relative) @ POWERS.T + handicaps))
 
     def _covariance(self, attempts: Sequence[Attempt]) -> Floats:
         """With the trials so far. Much longer training makes a design a little unlike itself."""

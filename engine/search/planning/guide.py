@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from math import inf, log10
+from math import dist, inf, log10
 from typing import cast
 
 from paretoscope.engine.data.info import DataInfo
@@ -66,11 +66,13 @@ class DesignGuide(DesignProblem):
         latency = 1000 * (LAYER_SECONDS / 10 * profile.layers + work / FLOPS_A_SECOND["cpu"])
         known = {"flops": profile.flops, "params": profile.params, "latency": latency}
         costs = [known[name] for name in self._settings.objectives if name in known]
+        rungs = (cast(Heritable, self.design(rung)) for rung in self._all_rungs)
         return Outlook(
             family=design.family,
             flops=profile.flops,
             costs=tuple(map(log10, costs or [profile.flops])),
             traits=design.traits,
+            oddness=min(dist(r.traits, design.traits) for r in rungs if r.family == design.family),
             lesson=(recipe.batch / 128) ** 0.5,
             pace=pace,
             latency=latency,

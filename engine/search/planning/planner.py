@@ -221,7 +221,7 @@ class Planner:
             self._budget_stage(now)
         if isinstance(self.strategy, Guided):
             self.strategy.pacing = pacing_of(self.budget, plan, cast(Guide, self.problem))
-            self.strategy.finales = self.strategy.leaps = 0
+            self.strategy.leaps = 0
 
     def _has_time(self, now: float) -> bool:
         plan, stage = self.plan, self.stage
