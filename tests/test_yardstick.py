@@ -1,9 +1,13 @@
 """The arithmetic behind the benchmark's table."""
 
+import ast
+from importlib import import_module
 from math import inf
+from operator import attrgetter
 
 import pytest
 
+from paretoscope.benchmarks.yardstick.ablations import ABLATIONS
 from paretoscope.benchmarks.yardstick.fronts import Found
 from paretoscope.benchmarks.yardstick.programme import Entry
 from paretoscope.benchmarks.yardstick.tables import curve, time_to
@@ -24,3 +28,10 @@ def test_a_front_is_chosen_on_validation_and_scored_on_test():
 def test_a_goal_counts_as_reached_only_from_when_it_is_held():
     lucky, steady = [(1, 0.6), (2, 0.4)], [(1, 0.6), (2, 0.4), (3, 0.5), (4, 0.7)]
     assert (time_to(0.5, [lucky, steady]), time_to(0.8, [lucky, steady])) == (3, inf)
+
+
+@pytest.mark.parametrize(("file", "lines"), ABLATIONS.values(), ids=ABLATIONS)
+def test_an_ablation_replaces_something_that_is_there(file, lines):
+    module = import_module(f"paretoscope.engine.{file.removesuffix('.py').replace('/', '.')}")
+    (replaced,) = ast.parse(lines).body[-1].targets
+    assert attrgetter(ast.unparse(replaced))(module)

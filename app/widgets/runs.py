@@ -60,8 +60,14 @@ def chosen_run(title: str) -> RunView:
     return known[chosen]
 
 
+def _waits(run: RunView) -> bool:
+    return run.row.status == "queued" and not run.row.request and bool(runs.in_the_way(run.id))
+
+
 def _pace(run: RunView) -> float | None:
     """Seconds between two looks at a run. Each redraw takes time from the search."""
+    if _waits(run):
+        return 5
     if run.row.request or (run.active and not run.models):
         return 0.5
     if run.active and run.row.elapsed < 12:  # models come fastest at first
@@ -106,7 +112,7 @@ def controls(run: RunView) -> None:
     if run.resumable:
         again = (runs.resume, run.id)
         st.button("Resume", icon=":material/play_arrow:", on_click=_steer, args=again)
-    if run.row.status == "queued" and not run.row.request and runs.in_the_way(run.id):
+    if _waits(run):
         st.button("Pause the other and start now", on_click=_steer, args=(runs.start_now, run.id))
     if run.row.status == "finished" and not why_not(run.settings, run.row.state or {}):
         with st.popover("More time", icon=":material/more_time:"):

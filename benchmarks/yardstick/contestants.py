@@ -13,9 +13,10 @@ import torch
 from safetensors.torch import load
 
 from paretoscope.benchmarks.yardstick import equal_terms, fine_tuned, plain, today
+from paretoscope.benchmarks.yardstick.ablations import ABLATIONS, ablated
 from paretoscope.benchmarks.yardstick.cases import CASES, Case
 from paretoscope.benchmarks.yardstick.fronts import Found, ever_on_front
-from paretoscope.benchmarks.yardstick.programme import EQUAL_TERMS, Entry
+from paretoscope.benchmarks.yardstick.programme import EQUAL_TERMS, SCRATCH, Entry
 from paretoscope.benchmarks.yardstick.racing import CORES, Line, race, write_arrays
 from paretoscope.engine.data.dataset import DataSet
 from paretoscope.engine.data.importing import import_data
@@ -41,6 +42,9 @@ def run(entry: Entry, public: Path) -> list[Found]:
         folder = Path(scratch)
         os.environ["PARETOSCOPE_HOME"] = str(folder / "home")
         source = case.data(public, folder)
+        if entry.contestant in ABLATIONS:
+            path = {"PYTHONPATH": str(ablated(entry.contestant, folder / "code"))}
+            return _auto(entry._replace(contestant=SCRATCH), case, source, os.environ | path)
         if entry.contestant.startswith("auto"):
             return _auto(entry, case, source)
         options = dict(zip(("label_column", "group_column"), case.columns or (), strict=False))
@@ -50,14 +54,18 @@ def run(entry: Entry, public: Path) -> list[Found]:
         return _by_hand(entry, case, data, folder)
 
 
-def _auto(entry: Entry, case: Case, source: str) -> list[Found]:
+def _auto(
+    entry: Entry, case: Case, source: str, environment: dict[str, str] | None = None
+) -> list[Found]:
     options = ["--minutes", entry.minutes, "--seed", entry.seed, "--metric", case.metric]
     options += entry.contestant.split()[1:]
     if case.columns:
         options += ["--label-column", case.columns[0], "--group-column", case.columns[1]]
     command = [sys.executable, "-P", "-m", "paretoscope", "search", source, "--json"]
     began = time.time()
-    printed = subprocess.check_output([*command, *map(str, options)], stderr=subprocess.DEVNULL)
+    printed = subprocess.check_output(
+        [*command, *map(str, options)], stderr=subprocess.DEVNULL, env=environment
+    )
     wall, search = time.time() - began, read_run(json.loads(printed)["run"])
     # What the run's own clock missed, before and after, counts as having come first.
     missed, data = wall - search.row.elapsed, DataSet.open(search.info.id)

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
+from paretoscope.benchmarks.yardstick.ablations import ABLATIONS
+
 RACED = ("blood", "derma", "pneumonia", "steel")
 EQUAL_TERMS = ("ladder", "tpe", "nsga2", "random")
 AUTO_MINUTES = (0.5, 1, 3)
 TODAY_MINUTES, EQUAL_MINUTES = 10, 3
+ABLATED, ABLATED_MINUTES = "blood", 1
 
 
 class Entry(NamedTuple):
     case: str
     contestant: str
-    """`auto`, with any options of `search` after it; `today`; `fine-tuned`; or of `EQUAL_TERMS`."""
+    """`auto`, with any options of `search` after it; `today`; `fine-tuned`; or one of
+    `EQUAL_TERMS` or `ABLATIONS`."""
     minutes: float
     seed: int = 0
 
@@ -55,6 +59,7 @@ def entries(seed: int) -> Iterator[Entry]:
         yield Entry(case, "today", TODAY_MINUTES, seed)
         yield from (Entry(case, name, EQUAL_MINUTES, seed) for name in EQUAL_TERMS)
         yield from (Entry(case, SCRATCH, minutes, seed) for minutes in AUTO_MINUTES)
+    yield from (Entry(ABLATED, name, ABLATED_MINUTES, seed) for name in ABLATIONS)
     for target in TARGETS:
         yield target.entry._replace(seed=seed)
         if target.score is None:

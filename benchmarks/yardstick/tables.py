@@ -5,9 +5,12 @@ from math import inf
 from pathlib import Path
 from statistics import fmean, median
 
+from paretoscope.benchmarks.yardstick.ablations import ABLATIONS
 from paretoscope.benchmarks.yardstick.cases import CASES
 from paretoscope.benchmarks.yardstick.fronts import Found, front, volume
 from paretoscope.benchmarks.yardstick.programme import (
+    ABLATED,
+    ABLATED_MINUTES,
     AUTO_MINUTES,
     EQUAL_MINUTES,
     EQUAL_TERMS,
@@ -84,6 +87,14 @@ def _gaps(results: Results) -> Iterator[Row]:
         yield _label(SCRATCH, minutes), *cells
 
 
+def _ablations(results: Results) -> Iterator[Row]:
+    yield f"{ABLATED}, {ABLATED_MINUTES} min", "Test hypervolume", "By seed"
+    for name in (SCRATCH, *ABLATIONS):
+        runs = _seeds(results, Entry(ABLATED, name, ABLATED_MINUTES))
+        if volumes := [volume(CASES[ABLATED], front(found)) for found in runs]:
+            yield name, f"{fmean(volumes):.3f}", ", ".join(f"{each:.3f}" for each in volumes)
+
+
 def _targets(results: Results) -> Iterator[Row]:
     yield "Data", "Minutes", "Score", "Goal", "Validation", "Test", "MFLOPs", "Parameters", "Seeds"
     for entry, metric, goal, flops, params in TARGETS:
@@ -113,7 +124,7 @@ def _rank(found: Found) -> tuple[float, int]:
 
 def everything(results: Results) -> str:
     lines = []
-    for table in (_volumes, _ratios, _gaps, _targets):
+    for table in (_volumes, _ratios, _gaps, _ablations, _targets):
         header, *rows = table(results)
         for row in (header, ["---"] * len(header), *rows):
             lines.append(f"| {' | '.join(map(str, row))} |")
