@@ -15,9 +15,12 @@ def _by_lot(self, attempts):
     return np.log(lots), np.full(len(attempts), SPREAD)
 Surrogate.foretell = _by_lot
 """
+_DIAGONAL = """
+Grid.__init_subclass__ = classmethod(lambda space: setattr(space, "rungs", Grid.rungs))
+"""
 
 ABLATIONS = {
-    "without the ladder": ("spaces/compact.py", "CompactSpace.rungs = Grid.rungs"),
+    "without the ladder": ("spaces/grid.py", _DIAGONAL),
     "without the surrogate": ("strategies/surrogate.py", _BY_LOT),
     "without inheritance": ("spaces/design.py", "KEPT = 0"),
     "without children": ("strategies/guided.py", "CHILDREN = 0"),

@@ -10,7 +10,7 @@ RACED = ("blood", "derma", "pneumonia", "steel")
 EQUAL_TERMS = ("ladder", "tpe", "nsga2", "random")
 AUTO_MINUTES = (0.5, 1, 3)
 TODAY_MINUTES, EQUAL_MINUTES = 10, 3
-ABLATED, ABLATED_MINUTES = "blood", 1
+ABLATED, ABLATED_MINUTES = ("blood", "chase"), 1
 
 
 class Entry(NamedTuple):
@@ -59,7 +59,8 @@ def entries(seed: int) -> Iterator[Entry]:
         yield Entry(case, "today", TODAY_MINUTES, seed)
         yield from (Entry(case, name, EQUAL_MINUTES, seed) for name in EQUAL_TERMS)
         yield from (Entry(case, SCRATCH, minutes, seed) for minutes in AUTO_MINUTES)
-    yield from (Entry(ABLATED, name, ABLATED_MINUTES, seed) for name in ABLATIONS)
+    for case in ABLATED:
+        yield from (Entry(case, name, ABLATED_MINUTES, seed) for name in (SCRATCH, *ABLATIONS))
     for target in TARGETS:
         yield target.entry._replace(seed=seed)
         if target.score is None:

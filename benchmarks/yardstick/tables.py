@@ -88,11 +88,13 @@ def _gaps(results: Results) -> Iterator[Row]:
 
 
 def _ablations(results: Results) -> Iterator[Row]:
-    yield f"{ABLATED}, {ABLATED_MINUTES} min", "Test hypervolume", "By seed"
+    yield f"Test hypervolume by seed, {ABLATED_MINUTES} min", *ABLATED
     for name in (SCRATCH, *ABLATIONS):
-        runs = _seeds(results, Entry(ABLATED, name, ABLATED_MINUTES))
-        if volumes := [volume(CASES[ABLATED], front(found)) for found in runs]:
-            yield name, f"{fmean(volumes):.3f}", ", ".join(f"{each:.3f}" for each in volumes)
+        cells = []
+        for case in ABLATED:
+            runs = _seeds(results, Entry(case, name, ABLATED_MINUTES))
+            cells.append(", ".join(f"{volume(CASES[case], front(found)):.3f}" for found in runs))
+        yield name, *cells
 
 
 def _targets(results: Results) -> Iterator[Row]:

@@ -9,6 +9,7 @@ from types import ModuleType
 import psutil
 import pytest
 
+from paretoscope.app.widgets.runs import _pace
 from paretoscope.benchmarks import faults
 from paretoscope.engine import storage
 from paretoscope.engine.data.importing import import_data
@@ -110,6 +111,7 @@ def test_runs_take_turns_and_deleting_one_lets_the_next_begin():
     second = start(minutes=0.01, workers=1)
     until(lambda: read_run(first).models)
     assert read_run(second).row.status == "queued"
+    assert _pace(read_run(second)) == 5  # a page that waits with it leaves the cores to the first
     with pytest.raises(UserError, match=f"{first}, {second}"):
         runs.remove_data(read_run(first).info.id)
 
