@@ -1,7 +1,7 @@
 """What the trials so far let one expect of further ones: their time, error and worth."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from math import dist
 from statistics import median
 from typing import NamedTuple, Protocol
@@ -139,6 +139,7 @@ class Forecast:
                 means[own], deviations[own] = surrogate.foretell(attempts)
         return means, deviations
 
+    @cached_property
     def elite(self) -> list[Try]:
         """The front by foretold errors, in which no lucky score counts in full. Each family has
         its own, or one that starts slowly would never get its chance."""
@@ -151,6 +152,10 @@ class Forecast:
     def _known(self, tries: Sequence[Try]) -> list[Try]:
         return [each for each in tries if self._family(each) in self.surrogates]
 
+    def _points(self, tries: Sequence[Try]) -> tuple[Floats, Floats]:
+        """Their costs, and their foretold errors."""
+        return self._costs(tries), np.exp(self.errors(tries)[0])
+
     def _box(self, costs: Floats, errors: Floats, axis: int) -> tuple[tuple[float, float], float]:
         """The range of one cost, and the worst error, within which hypervolume counts."""
         # Below the ladder's foot, designs learn too little to be of use.
@@ -159,8 +164,7 @@ class Forecast:
 
     def gains(self, tries: Sequence[Try], others: Sequence[Try]) -> Floats:
         """The hypervolume that each would add to the others, which may be still under way."""
-        there = self._known(others)
-        errors, costs = np.exp(self.errors(there)[0]), self._costs(there)
+        costs, errors = self._points(self._known(others))
         (logs, deviations), theirs = self.errors(tries), self._costs(tries)
         foretold = np.exp(logs), np.exp(logs) * DOUBT * deviations
         total = np.zeros(len(tries))
@@ -173,7 +177,7 @@ class Forecast:
         """Those that together add the most to the others, in so many seconds of workers."""
         there = self._known(others)
         every = [*there, *tries]
-        errors, costs = np.exp(self.errors(every)[0]), self._costs(every)
+        costs, errors = self._points(every)
         seconds = np.array([0.0] * len(there) + list(map(self.seconds, tries)))
         chosen = best_portfolio(
             (costs[:, 0], errors, seconds), *self._box(costs, errors, 0), budget

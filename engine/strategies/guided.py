@@ -138,10 +138,10 @@ class Guided(Strategy):
         """One of the trainings that make the best use of all the time left. The longest begins
         first, as it has least room. The others go shortest first, to keep the front moving."""
         pacing, pending = self.pacing, list(self.pending.values())
-        if not pacing.closing:
+        if not (lengths := pacing.closing):
             return None
-        elite, owed = forecast.elite(), [max(0, pacing.left - each.due) for each in pending]
-        tries = self._candidates(forecast, elite, pacing.closing)
+        elite, owed = forecast.elite, [max(0, pacing.left - each.due) for each in pending]
+        tries = self._candidates(forecast, elite, lengths)
         budget = pacing.workers * pacing.left - sum(owed)
         chosen = sorted(forecast.portfolio(tries, [*elite, *pending], budget), key=forecast.seconds)
         if not chosen:
@@ -149,7 +149,7 @@ class Guided(Strategy):
         return chosen[-1 if chosen[-1].seconds > max(owed, default=0) else 0]
 
     def _most_promising(self, forecast: Forecast) -> Try | None:
-        guide, pacing, elite = forecast.guide, self.pacing, forecast.elite()
+        guide, pacing, elite = forecast.guide, self.pacing, forecast.elite
         spent = {f: sum(map(forecast.seconds, self._begun(guide, f))) for f in forecast.surrogates}
         starved = min(spent, key=spent.__getitem__)
         own = [each for each in elite if guide.outlook(each.genome).family == starved]

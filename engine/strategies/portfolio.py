@@ -7,6 +7,7 @@ The price is then the lowest at which the time suffices.
 
 import numpy as np
 
+from paretoscope.engine.strategies.gains import stairs
 from paretoscope.engine.strategies.surrogate import Floats
 
 PRICES = np.geomspace(1e-9, 10, 128)
@@ -20,13 +21,10 @@ def best_portfolio(
 
     Only the area between these `costs`, and below the `worst` error, counts.
     """
-    order = np.argsort(models[0], kind="stable")
+    order, edges = stairs(models[0], costs)
     # Every path begins at the box's cheap edge and ends at its dear one.
-    edges = np.concatenate([costs[:1], models[0][order].clip(*costs), costs[1:]])
-    heights, seconds = (
-        np.pad(models[1][order], 1, constant_values=worst),
-        np.pad(models[2][order], 1),
-    )
+    heights = np.pad(models[1][order], 1, constant_values=worst)
+    seconds = np.pad(models[2][order], 1)
     lengths, spent = np.zeros((2, len(edges), len(PRICES)))
     before, each_price = np.zeros(lengths.shape, int), np.arange(len(PRICES))
     for place in range(1, len(edges)):
@@ -34,8 +32,10 @@ def best_portfolio(
         best = before[place] = ways.argmin(axis=0)
         lengths[place] = ways[best, each_price] + PRICES * seconds[place]
         spent[place] = spent[best, each_price] + seconds[place]
+    affordable = np.flatnonzero(spent[-1] <= budget)
+    if not affordable.size:
+        return []
     path, place = [], len(edges) - 1
-    for price in np.flatnonzero(spent[-1] <= budget)[:1]:
-        while place := before[place, price]:
-            path.append(int(order[place - 1]))
+    while place := before[place, affordable[0]]:
+        path.append(int(order[place - 1]))
     return path[::-1]

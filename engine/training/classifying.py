@@ -76,8 +76,7 @@ class Classifying:
         # Normalisation cannot learn from a lone image.
         chosen = part[order].repeat(1 + (count == 1))
         view = default_rng([seed, step, 1]).integers(views.COUNTS[recipe.flips])
-        warps = recipe.warp and step % 2  # warping blurs, so the others stay as validation will be
-        return chosen, int(view), default_rng([seed, step, 2]) if warps else None
+        return chosen, int(view), default_rng([seed, step, 2]) if recipe.warps(step) else None
 
     def batch(
         self, design: Design, recipe: Recipe, seed: int, step: int, split: Split = "train"

@@ -87,8 +87,12 @@ class Recipe(BaseModel):
         warp = by_heart and info.task == "classify"
         return self.model_copy(update={"vigour": round(max(0.3, steps / total), 2), "warp": warp})
 
+    def warps(self, batch_number: int) -> bool:
+        """Warping blurs, so every other batch stays as validation will be."""
+        return self.warp and batch_number % 2 == 1
+
     def batch_number(self, step: int, share: float) -> int:
-        """Of the batch that a step gets, so far along the training. Even ones are never warped."""
+        """Of the batch that a step gets, so far along the training. The last get unwarped ones."""
         return 2 * step if self.warp and share > WARPED else step
 
     def images(self, count: int) -> int:
