@@ -30,7 +30,9 @@ def test_a_goal_counts_as_reached_only_from_when_it_is_held():
     assert (time_to(0.5, [lucky, steady]), time_to(0.8, [lucky, steady])) == (3, inf)
 
 
-@pytest.mark.parametrize(("file", "lines"), ABLATIONS.values(), ids=ABLATIONS)
+@pytest.mark.parametrize(
+    ("file", "lines"), [each for changes in ABLATIONS.values() for each in changes.items()]
+)
 def test_an_ablation_replaces_something_that_is_there(file, lines):
     module = import_module(f"paretoscope.engine.{file.removesuffix('.py').replace('/', '.')}")
     (replaced,) = ast.parse(lines).body[-1].targets

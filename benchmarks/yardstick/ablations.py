@@ -15,18 +15,18 @@ def _by_lot(self, attempts):
     return np.log(lots), np.full(len(attempts), SPREAD)
 Surrogate.foretell = _by_lot
 """
-_DIAGONAL = """
-Grid.__init_subclass__ = classmethod(lambda space: setattr(space, "rungs", Grid.rungs))
-"""
 
 ABLATIONS = {
-    "without the ladder": ("spaces/grid.py", _DIAGONAL),
-    "without the surrogate": ("strategies/surrogate.py", _BY_LOT),
-    "without inheritance": ("spaces/design.py", "KEPT = 0"),
-    "without children": ("strategies/guided.py", "CHILDREN = 0"),
-    "without the finale": ("strategies/pacing.py", "FINALE = 0"),
+    "without the ladder": {
+        "spaces/compact.py": "CompactSpace.rungs = Grid.rungs",
+        "spaces/unet.py": "UNetSpace.rungs = Grid.rungs",
+    },
+    "without the surrogate": {"strategies/surrogate.py": _BY_LOT},
+    "without inheritance": {"spaces/design.py": "KEPT = 0"},
+    "without children": {"strategies/guided.py": "CHILDREN = 0"},
+    "without the finale": {"strategies/pacing.py": "FINALE = 0"},
 }
-"""By name: the module of the engine, and the lines. In place of the ladder of good designs, all
+"""By name: modules of the engine, and their lines. In place of the ladder of good designs, all
 genes rise together from their first value to their last."""
 
 
@@ -37,8 +37,8 @@ def ablated(name: str, folder: Path) -> Path:
         shutil.copytree(source / package, copy / package)
     for module in source.glob("*.py"):
         shutil.copy(module, copy)
-    changed, lines = ABLATIONS[name]
-    with (copy / "engine" / changed).open("a", encoding="utf-8") as file:
-        file.write(f"{lines}\n")
+    for changed, lines in ABLATIONS[name].items():
+        with (copy / "engine" / changed).open("a", encoding="utf-8") as file:
+            file.write(f"{lines}\n")
     compileall.compile_dir(copy, quiet=1)  # off the clock
     return folder

@@ -10,7 +10,9 @@ RACED = ("blood", "derma", "pneumonia", "steel")
 EQUAL_TERMS = ("ladder", "tpe", "nsga2", "random")
 AUTO_MINUTES = (0.5, 1, 3)
 TODAY_MINUTES, EQUAL_MINUTES = 10, 3
-ABLATED, ABLATED_MINUTES = ("blood", "chase"), 1
+ABLATED = ("blood", "chase")
+ABLATED_MINUTES = {1: (*ABLATIONS,), 3: ("without children", "without the finale")}
+"""Those that are meant for longer searches are also taken out of a longer one."""
 
 
 class Entry(NamedTuple):
@@ -54,13 +56,19 @@ TARGETS = (
 )
 
 
+def ablations() -> Iterator[tuple[str, float]]:
+    """Contestants and minutes, each group led by the whole."""
+    for minutes, names in ABLATED_MINUTES.items():
+        yield from ((name, minutes) for name in (SCRATCH, *names))
+
+
 def entries(seed: int) -> Iterator[Entry]:
     for case in RACED:
         yield Entry(case, "today", TODAY_MINUTES, seed)
         yield from (Entry(case, name, EQUAL_MINUTES, seed) for name in EQUAL_TERMS)
         yield from (Entry(case, SCRATCH, minutes, seed) for minutes in AUTO_MINUTES)
-    for case in ABLATED:
-        yield from (Entry(case, name, ABLATED_MINUTES, seed) for name in (SCRATCH, *ABLATIONS))
+    for name, minutes in ablations():
+        yield from (Entry(case, name, minutes, seed) for case in ABLATED)
     for target in TARGETS:
         yield target.entry._replace(seed=seed)
         if target.score is None:

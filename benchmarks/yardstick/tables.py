@@ -5,12 +5,10 @@ from math import inf
 from pathlib import Path
 from statistics import fmean, median
 
-from paretoscope.benchmarks.yardstick.ablations import ABLATIONS
 from paretoscope.benchmarks.yardstick.cases import CASES
 from paretoscope.benchmarks.yardstick.fronts import Found, front, volume
 from paretoscope.benchmarks.yardstick.programme import (
     ABLATED,
-    ABLATED_MINUTES,
     AUTO_MINUTES,
     EQUAL_MINUTES,
     EQUAL_TERMS,
@@ -19,6 +17,7 @@ from paretoscope.benchmarks.yardstick.programme import (
     TARGETS,
     TODAY_MINUTES,
     Entry,
+    ablations,
 )
 
 Results = Mapping[Entry, list[Found]]
@@ -88,13 +87,13 @@ def _gaps(results: Results) -> Iterator[Row]:
 
 
 def _ablations(results: Results) -> Iterator[Row]:
-    yield f"Test hypervolume by seed, {ABLATED_MINUTES} min", *ABLATED
-    for name in (SCRATCH, *ABLATIONS):
+    yield "Test hypervolume by seed", "Minutes", *ABLATED
+    for name, minutes in ablations():
         cells = []
         for case in ABLATED:
-            runs = _seeds(results, Entry(case, name, ABLATED_MINUTES))
+            runs = _seeds(results, Entry(case, name, minutes))
             cells.append(", ".join(f"{volume(CASES[case], front(found)):.3f}" for found in runs))
-        yield name, *cells
+        yield name, minutes, *cells
 
 
 def _targets(results: Results) -> Iterator[Row]:
