@@ -99,7 +99,7 @@ def test_few_validation_images_get_fewer_and_longer_trainings():
 def test_ten_times_the_budget_buys_longer_trainings_not_ten_times_the_draws():
     short, long = (simulate(minutes=minutes)[0] for minutes in (1, 10))
     assert len(short) < len(long) < 3 * len(short)
-    assert 0.15 * 600 < max(job.length.seconds for job in long) <= 0.6 * 600
+    assert 0.25 * 600 < max(job.length.seconds for job in long) <= 0.4 * 600
 
 
 @pytest.mark.parametrize("workers", [1, 2, 8])
@@ -145,7 +145,7 @@ def test_pretrained_designs_get_their_share_of_the_time():
     jobs, _, _ = simulate(minutes=3, backbone=next(iter(BACKBONES)))
     tuned = [job for job in jobs if job.design["family"] == "pretrained"]
     shared = (1 - FINALE) * 360
-    assert 0.3 * shared < sum(job.length.seconds for job in tuned) < 0.8 * 360
+    assert 0.35 * shared < sum(job.length.seconds for job in tuned) < 0.8 * 360
     assert {job.recipe.rate for job in tuned} == {1e-3}
 
 
