@@ -11,7 +11,7 @@ from typing import cast
 from numpy.random import Generator, default_rng
 
 from paretoscope.engine.strategies.forecast import Forecast, Guide, Try
-from paretoscope.engine.strategies.pacing import LEAP, LEAP_STEPS, Pacing
+from paretoscope.engine.strategies.pacing import FURTHER, LEAP, LEAP_STEPS, Pacing
 from paretoscope.engine.strategies.protocol import Genome, Member, Problem, Proposal, Strategy
 from paretoscope.engine.strategies.selection import joined, spread
 
@@ -133,20 +133,18 @@ class Guided(Strategy):
                 yield genome
 
     def _most_promising(self, forecast: Forecast) -> Try | None:
-        guide, pacing, elite = forecast.guide, self.pacing, forecast.elite()
+        guide, elite = forecast.guide, forecast.elite()
         spent = {f: sum(map(forecast.seconds, self._begun(guide, f))) for f in forecast.surrogates}
         starved = min(spent, key=spent.__getitem__)
         own = [each for each in elite if guide.outlook(each.genome).family == starved]
         for parents in [own] * (spent[starved] < FAIR_SHARE * sum(spent.values())) + [elite]:
-            if tries := self._candidates(forecast, parents, pacing.lengths):
+            if tries := self._candidates(forecast, parents):
                 gains = forecast.gains(tries, [*elite, *self.pending.values()])
                 rates = gains / list(map(forecast.seconds, tries))
                 return tries[rates.argmax() if rates.any() else forecast.errors(tries)[0].argmin()]
         return None
 
-    def _candidates(
-        self, forecast: Forecast, parents: Sequence[Try], lengths: Sequence[float]
-    ) -> list[Try]:
+    def _candidates(self, forecast: Forecast, parents: Sequence[Try]) -> list[Try]:
         """The parents themselves, some of their children, and their families' rungs."""
         guide, rng = forecast.guide, default_rng([self.seed, self.asked])
         genomes = [each.genome for each in parents]
@@ -156,8 +154,10 @@ class Guided(Strategy):
         allowed = self._allowed(forecast, (*genomes, *children, *ladders))
         # A design gets no long training before it has been seen to keep a limit on latency.
         timed = [each.genome for each in self.seen]
-        brief = [seconds for seconds in lengths if seconds <= self.pacing.lengths[0]]
-        offers = ((one, brief if self.latency and one not in timed else lengths) for one in allowed)
+        brief, usual = (self.pacing.lengths[:1], 0), (self.pacing.lengths, FURTHER)
+        offers = (
+            (one, *(brief if self.latency and one not in timed else usual)) for one in allowed
+        )
         return [each for offer in offers for each in self.pacing.tries(forecast, *offer)]
 
 

@@ -70,8 +70,11 @@ class Pacing(BaseModel):
         """Whether a design learns anything in about so many seconds."""
         return not self.span or FEWEST_STEPS * pace <= 2 * seconds
 
-    def tries(self, forecast: Forecast, genome: Genome, lengths: Sequence[float]) -> Iterator[Try]:
-        """From the weights that are worth most to it, for about so many seconds each."""
+    def tries(
+        self, forecast: Forecast, genome: Genome, lengths: Sequence[float], further: float = FURTHER
+    ) -> Iterator[Try]:
+        """From the weights that are worth most to it, for about so many seconds each, or for
+        `further` times the steps that it inherits if that is longer."""
         guide, pace = forecast.guide, forecast.pace(genome)
         held = (each for each in forecast.seen if each.heritable)
         worths = ((guide.kinship(p.genome, genome) * p.schooling, p.number) for p in held)
@@ -83,7 +86,7 @@ class Pacing(BaseModel):
             yield start
             return
         scoring = guide.outlook(genome).scoring
-        room, least = self.left - scoring, pace * max(FEWEST_STEPS, FURTHER * inherited)
+        room, least = self.left - scoring, pace * max(FEWEST_STEPS, further * inherited)
         # What is left after it must be worth another training.
         latest = room - max(self.first, 0.03 * self.span)
         wanted = (max(seconds, least, 2 * scoring) for seconds in lengths)

@@ -74,7 +74,8 @@ def test_few_validation_images_get_fewer_and_longer_trainings():
 def test_ten_times_the_budget_buys_longer_trainings_not_ten_times_the_draws():
     short, long = (simulate(minutes=minutes)[0] for minutes in (1, 10))
     assert len(short) < len(long) < 3 * len(short)
-    assert 0.25 * 600 < max(job.length.seconds for job in long) <= 0.4 * 600
+    longest = [max(job.length.seconds for job in jobs) for jobs in (short, long)]
+    assert 5 * longest[0] < longest[1] <= 0.4 * 600
 
 
 @pytest.mark.parametrize("workers", [1, 2, 8])
@@ -107,6 +108,7 @@ def test_a_limit_on_latency_is_learnt():
     jobs, _, _ = simulate(minutes=2, limits={"latency": 0.6})
     slow = [job for job in jobs if job.member and job.member.measured["latency"] > 0.6]
     assert 0 < sum(job.length.seconds for job in slow) < 0.2 * 240
+    assert max(job.length.seconds for job in slow) < 0.1 * 120
     assert max(jobs, key=lambda job: job.length.seconds) not in slow
 
 
