@@ -24,6 +24,7 @@ ABLATIONS = {
     "without the surrogate": {"strategies/surrogate.py": _BY_LOT},
     "without inheritance": {"spaces/design.py": "KEPT = 0"},
     "without children": {"strategies/guided.py": "CHILDREN = 0"},
+    "without the finale": {"strategies/pacing.py": "FINALE = 0"},
 }
 """By name: modules of the engine, and their lines. In place of the ladder of good designs, all
 genes rise together from their first value to their last."""

@@ -11,8 +11,8 @@ EQUAL_TERMS = ("ladder", "tpe", "nsga2", "random")
 AUTO_MINUTES = (0.5, 1, 3)
 TODAY_MINUTES, EQUAL_MINUTES = 10, 3
 ABLATED = ("blood", "chase")
-ABLATED_MINUTES = {1: (*ABLATIONS,), 3: ("without children",)}
-"""Children need time to show their worth, so they are also taken out of a longer search."""
+ABLATED_MINUTES = {1: (*ABLATIONS,), 3: ("without children", "without the finale")}
+"""Those that are meant for longer searches are also taken out of a longer one."""
 
 
 class Entry(NamedTuple):

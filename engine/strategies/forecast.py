@@ -1,7 +1,7 @@
 """What the trials so far let one expect of further ones: their time, error and worth."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from math import dist
 from statistics import median
 from typing import NamedTuple, Protocol
@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from paretoscope.engine.strategies.gains import expected_gains
+from paretoscope.engine.strategies.portfolio import best_portfolio
 from paretoscope.engine.strategies.protocol import Genome, Problem
 from paretoscope.engine.strategies.surrogate import Attempt, Floats, Surrogate
 
@@ -73,6 +74,8 @@ class Try(BaseModel):
     """Its own: expected, and then counted."""
     seconds: float = 0.0
     """0 where no clock may steer."""
+    due: float = 0.0
+    """The seconds that the search will have left when it ends."""
     number: int = 0
     error: float = 1.0
     latency: float = 0.0
@@ -136,6 +139,7 @@ class Forecast:
                 means[own], deviations[own] = surrogate.foretell(attempts)
         return means, deviations
 
+    @cached_property
     def elite(self) -> list[Try]:
         """The front by foretold errors, in which no lucky score counts in full. Each family has
         its own, or one that starts slowly would never get its chance."""
@@ -145,17 +149,37 @@ class Forecast:
             kept[families == family] = moocore.is_nondominated(points[families == family])
         return [each for each, keep in zip(self.seen, kept, strict=True) if keep]
 
+    def _known(self, tries: Sequence[Try]) -> list[Try]:
+        return [each for each in tries if self._family(each) in self.surrogates]
+
+    def _points(self, tries: Sequence[Try]) -> tuple[Floats, Floats]:
+        """Their costs, and their foretold errors."""
+        return self._costs(tries), np.exp(self.errors(tries)[0])
+
+    def _box(self, costs: Floats, errors: Floats, axis: int) -> tuple[tuple[float, float], float]:
+        """The range of one cost, and the worst error, within which hypervolume counts."""
+        # Below the ladder's foot, designs learn too little to be of use.
+        least = self.guide.outlook(self.guide.rungs[0]).costs[axis]
+        return (least, max(least, costs[errors.argmin(), axis]) + BEYOND), errors.min() + WORSE
+
     def gains(self, tries: Sequence[Try], others: Sequence[Try]) -> Floats:
         """The hypervolume that each would add to the others, which may be still under way."""
-        there = [each for each in others if self._family(each) in self.surrogates]
-        errors, costs = np.exp(self.errors(there)[0]), self._costs(there)
+        costs, errors = self._points(self._known(others))
         (logs, deviations), theirs = self.errors(tries), self._costs(tries)
         foretold = np.exp(logs), np.exp(logs) * DOUBT * deviations
-        # Below the ladder's foot, designs learn too little to be of use.
-        cheapest = self.guide.outlook(self.guide.rungs[0]).costs
         total = np.zeros(len(tries))
-        for axis, (least, weight) in enumerate(zip(cheapest, WEIGHTS, strict=False)):
-            span = (least, max(least, costs[errors.argmin(), axis]) + BEYOND)
+        for axis, weight in enumerate(WEIGHTS[: costs.shape[1]]):
             front, new = (costs[:, axis], errors), (theirs[:, axis], *foretold)
-            total += weight * expected_gains(front, new, span, errors.min() + WORSE)
+            total += weight * expected_gains(front, new, *self._box(costs, errors, axis))
         return total
+
+    def portfolio(self, tries: Sequence[Try], others: Sequence[Try], budget: float) -> list[Try]:
+        """Those that together add the most to the others, in so many seconds of workers."""
+        there = self._known(others)
+        every = [*there, *tries]
+        costs, errors = self._points(every)
+        seconds = np.array([0.0] * len(there) + list(map(self.seconds, tries)))
+        chosen = best_portfolio(
+            (costs[:, 0], errors, seconds), *self._box(costs, errors, 0), budget
+        )
+        return [every[place] for place in chosen if place >= len(there)]

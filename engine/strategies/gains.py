@@ -3,11 +3,18 @@
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from paretoscope.engine.strategies.surrogate import Floats
 
 _DRAWS = np.array([NormalDist().inv_cdf((i + 0.5) / 16) for i in range(16)])
 """Equally likely values of a standard normal."""
+
+
+def stairs(costs: Floats, span: tuple[float, float]) -> tuple[NDArray[np.intp], Floats]:
+    """The models' order by cost, and where each one's step begins, between the span's two ends."""
+    order = np.argsort(costs, kind="stable")
+    return order, np.concatenate([span[:1], costs[order].clip(*span), span[1:]])
 
 
 def expected_gains(
@@ -20,8 +27,7 @@ def expected_gains(
 
     Only the area between these `costs`, and below the `worst` error, counts.
     """
-    order = np.argsort(front[0], kind="stable")
-    edges = np.concatenate([costs[:1], front[0][order].clip(*costs), costs[1:]])
+    order, edges = stairs(front[0], costs)
     heights = np.minimum.accumulate(np.concatenate([[worst], front[1][order]]))
     cost, mean, deviation = (column[:, None] for column in new)
     widths = (edges[1:] - np.maximum(edges[:-1], cost)).clip(0)

@@ -1,7 +1,8 @@
 """Evolution in which children inherit weights, and a surrogate picks which of them to train.
 
 The first generation climbs a ladder of designs. After that, each proposal is the child, or the
-further training of a parent, that is expected to add the most hypervolume for its time.
+further training of a parent, that is expected to add the most hypervolume for its time. The last
+part of the time is planned as a whole, and goes to the few designs that should end on the front.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,7 +43,8 @@ class Guided(Strategy):
         forecast = Forecast(cast(Guide, problem), self.seen)
         chosen = self._rung(forecast)
         if self.seen:
-            chosen = chosen or self._leap(forecast) or self._most_promising(forecast)
+            chosen = chosen or self._leap(forecast) or self._finale(forecast)
+            chosen = chosen or self._most_promising(forecast)
         if chosen is None:
             return None
         self.pending[self.asked] = chosen
@@ -132,19 +134,35 @@ class Guided(Strategy):
             ):
                 yield genome
 
+    def _finale(self, forecast: Forecast) -> Try | None:
+        """One of the trainings that make the best use of all the time left. The longest begins
+        first, as it has least room. The others go shortest first, to keep the front moving."""
+        pacing, pending = self.pacing, list(self.pending.values())
+        if not (lengths := pacing.closing):
+            return None
+        elite, owed = forecast.elite, [max(0, pacing.left - each.due) for each in pending]
+        tries = self._candidates(forecast, elite, lengths)
+        budget = pacing.workers * pacing.left - sum(owed)
+        chosen = sorted(forecast.portfolio(tries, [*elite, *pending], budget), key=forecast.seconds)
+        if not chosen:
+            return None
+        return chosen[-1 if chosen[-1].seconds > max(owed, default=0) else 0]
+
     def _most_promising(self, forecast: Forecast) -> Try | None:
-        guide, elite = forecast.guide, forecast.elite()
+        guide, pacing, elite = forecast.guide, self.pacing, forecast.elite
         spent = {f: sum(map(forecast.seconds, self._begun(guide, f))) for f in forecast.surrogates}
         starved = min(spent, key=spent.__getitem__)
         own = [each for each in elite if guide.outlook(each.genome).family == starved]
         for parents in [own] * (spent[starved] < FAIR_SHARE * sum(spent.values())) + [elite]:
-            if tries := self._candidates(forecast, parents):
+            if tries := self._candidates(forecast, parents, pacing.lengths):
                 gains = forecast.gains(tries, [*elite, *self.pending.values()])
                 rates = gains / list(map(forecast.seconds, tries))
                 return tries[rates.argmax() if rates.any() else forecast.errors(tries)[0].argmin()]
         return None
 
-    def _candidates(self, forecast: Forecast, parents: Sequence[Try]) -> list[Try]:
+    def _candidates(
+        self, forecast: Forecast, parents: Sequence[Try], lengths: Sequence[float]
+    ) -> list[Try]:
         """The parents themselves, some of their children, and their families' rungs."""
         guide, rng = forecast.guide, default_rng([self.seed, self.asked])
         genomes = [each.genome for each in parents]
@@ -154,9 +172,10 @@ class Guided(Strategy):
         allowed = self._allowed(forecast, (*genomes, *children, *ladders))
         # A design gets no long training before it has been seen to keep a limit on latency.
         timed = [each.genome for each in self.seen]
-        brief, usual = (self.pacing.lengths[:1], 0), (self.pacing.lengths, FURTHER)
+        brief = [seconds for seconds in lengths if seconds <= self.pacing.lengths[0]]
         offers = (
-            (one, *(brief if self.latency and one not in timed else usual)) for one in allowed
+            (one, brief, 0) if self.latency and one not in timed else (one, lengths, FURTHER)
+            for one in allowed
         )
         return [each for offer in offers for each in self.pacing.tries(forecast, *offer)]
 

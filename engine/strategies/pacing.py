@@ -22,6 +22,10 @@ THINKING = 0.15
 FEWEST_STEPS = 60
 FURTHER = 1
 """The fewest steps, as a share of the inherited ones. Fewer would only draw a new lot."""
+FINALE = 0.6
+"""The share of the time at the end, which is planned as a whole."""
+LENGTHS = 9
+"""That a design may get in it, each two thirds of the one before."""
 LEAPS, LEAP, LEAP_STEPS, LONG = (0.1, 0.3), 1 / 9, 800, 150
 """When a far larger design gets its chance and for how long, as shares of the time; the steps that
 it must get; and the seconds of the shortest search that can spare them."""
@@ -61,6 +65,13 @@ class Pacing(BaseModel):
         return [usual * multiple for multiple in MULTIPLES]
 
     @property
+    def closing(self) -> list[float]:
+        """The lengths to choose from in the finale. Empty before it."""
+        if not self.span or self.left > FINALE * self.span:
+            return []
+        return [max(self.first, self.left * (2 / 3) ** power) for power in range(LENGTHS)]
+
+    @property
     def leaps(self) -> int:
         """How many should have begun by now."""
         due = sum(self.left <= (1 - share) * self.span for share in LEAPS)
@@ -92,4 +103,5 @@ class Pacing(BaseModel):
         wanted = (max(seconds, least, 2 * scoring) for seconds in lengths)
         for seconds in {room if each > latest else each for each in wanted}:
             if seconds >= least / 2:
-                yield start.model_copy(update={"seconds": seconds, "steps": seconds / pace})
+                timed = {"seconds": seconds, "steps": seconds / pace, "due": room - seconds}
+                yield start.model_copy(update=timed)

@@ -1,5 +1,7 @@
 """The default strategy: its surrogate and gains on numbers, and its plans on a made-up clock."""
 
+from itertools import combinations
+
 import moocore
 import numpy as np
 import pytest
@@ -13,7 +15,8 @@ from paretoscope.engine.spaces.backbones import BACKBONES
 from paretoscope.engine.strategies.forecast import Try
 from paretoscope.engine.strategies.gains import expected_gains
 from paretoscope.engine.strategies.guided import Guided
-from paretoscope.engine.strategies.pacing import Pacing
+from paretoscope.engine.strategies.pacing import FINALE, Pacing
+from paretoscope.engine.strategies.portfolio import best_portfolio
 from paretoscope.engine.strategies.surrogate import Attempt, Surrogate
 
 from drawing import info_of
@@ -34,6 +37,28 @@ def test_a_sure_gain_is_the_hypervolume_that_is_added(seed, count):
 def test_doubt_is_worth_what_the_normal_distribution_says():
     front, new = (np.zeros(1), np.zeros(1)), (np.zeros(1), np.zeros(1), np.ones(1))
     assert expected_gains(front, new, (0, 1), 9) == pytest.approx((2 * np.pi) ** -0.5, rel=0.03)
+
+
+@given(seed=st.integers(0, 10**6), budget=st.floats(0, 20))
+def test_no_trainings_that_take_as_long_as_the_portfolio_cover_more(seed, budget):
+    rng = np.random.default_rng(seed)
+    points, seconds = rng.uniform(-0.2, 1.2, (8, 2)), rng.choice([0.0, 1, 2, 5, 9], 8)
+
+    def volume(places):
+        return moocore.hypervolume(np.maximum([[1, 1], *points[places]], [0, -9]), ref=[1, 1])
+
+    chosen = best_portfolio((*points.T, seconds), (0, 1), 1, budget)
+
+    assert seconds[chosen].sum() <= budget
+    rivals = [list(some) for count in range(9) for some in combinations(range(8), count)]
+    most = max(volume(some) for some in rivals if seconds[some].sum() <= seconds[chosen].sum())
+    assert volume(chosen) == pytest.approx(most)
+
+
+@pytest.mark.parametrize(("budget", "bought"), [(0, [0]), (4, [0, 1]), (10, [0, 2]), (99, [0, 3])])
+def test_more_time_buys_the_longer_training_in_place_of_the_shorter(budget, bought):
+    models = np.array([(0, 0.8, 0), (0.5, 0.5, 3), (0.5, 0.3, 9), (0.4, 0.2, 40), (0.9, 0.6, 1)])
+    assert best_portfolio(tuple(models.T), (0, 1), 1, budget) == bought
 
 
 def law(flops, steps):
@@ -74,12 +99,11 @@ def test_few_validation_images_get_fewer_and_longer_trainings():
 def test_ten_times_the_budget_buys_longer_trainings_not_ten_times_the_draws():
     short, long = (simulate(minutes=minutes)[0] for minutes in (1, 10))
     assert len(short) < len(long) < 3 * len(short)
-    longest = [max(job.length.seconds for job in jobs) for jobs in (short, long)]
-    assert 5 * longest[0] < longest[1] <= 0.4 * 600
+    assert 0.25 * 600 < max(job.length.seconds for job in long) <= 0.4 * 600
 
 
 @pytest.mark.parametrize("workers", [1, 2, 8])
-def test_every_worker_is_kept_busy_to_the_end(workers):
+def test_the_finale_keeps_every_worker_busy_to_the_end(workers):
     jobs, _, end = simulate(minutes=2, workers=workers)
     assert end == pytest.approx(120, abs=1)
     assert sum(job.length.seconds + 0.2 for job in jobs) > 0.93 * 117 * workers
@@ -121,7 +145,8 @@ def test_a_design_that_failed_is_not_tried_again():
 def test_pretrained_designs_get_their_share_of_the_time():
     jobs, _, _ = simulate(minutes=3, backbone=next(iter(BACKBONES)))
     tuned = [job for job in jobs if job.design["family"] == "pretrained"]
-    assert 0.2 * 360 < sum(job.length.seconds for job in tuned) < 0.8 * 360
+    shared = (1 - FINALE) * 360
+    assert 0.35 * shared < sum(job.length.seconds for job in tuned) < 0.8 * 360
     assert {job.recipe.rate for job in tuned} == {1e-3}
 
 
