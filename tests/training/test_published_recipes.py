@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load
-from sklearn.metrics import log_loss
 
 from paretoscope.engine.data.importing import import_data, import_together
 from paretoscope.engine.search.methods.published import PUBLISHED
@@ -97,7 +96,9 @@ def test_the_weights_of_the_best_check_are_kept_and_give_the_score_shown():
 
     assert scores[-1] < max(scores) == outcome.scores.metrics["accuracy"]
     assert (chances.argmax(1) == truth).mean() == max(scores)
-    assert outcome.scores.metrics["loss"] == pytest.approx(log_loss(truth, chances), rel=0.05)
+    # Not scikit-learn's, which caps an image's loss at 16: at this rate, some are far past that.
+    losses = -np.log(chances[np.arange(len(truth)), truth].astype(float) + 1e-30)
+    assert outcome.scores.metrics["loss"] == pytest.approx(losses.mean(), rel=0.01)
 
 
 def test_potential_and_the_late_score_follow_their_formulas():
