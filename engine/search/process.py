@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING
 
+from paretoscope.engine import loading
 from paretoscope.engine.clock import awake
 from paretoscope.engine.errors import UserError
 from paretoscope.engine.search.liveness import cores_lock, log_file, run_lock, takes_turn
@@ -44,16 +45,17 @@ def _local_pool(run_id: int, held: ExitStack) -> tuple["Pool", float]:
     waited = _wait(run_id, QUEUED, lambda: takes_turn(run_id, cores))
     context = prepared_context()
 
-    from paretoscope.engine.search.records import update
-    from paretoscope.engine.search.settings import Settings
+    with loading.for_good():
+        from paretoscope.engine.search.records import update
+        from paretoscope.engine.search.settings import Settings
 
-    settings = Settings.model_validate(
-        update(run_id, status="running", activity="Starting").settings
-    )
+        settings = Settings.model_validate(
+            update(run_id, status="running", activity="Starting").settings
+        )
 
-    from paretoscope.engine.search import coordinator  # noqa: F401 (loads while workers do)
-    from paretoscope.engine.search.workers import pool
-    from paretoscope.engine.training.devices import find_device
+        from paretoscope.engine.search import coordinator  # noqa: F401 (loads while workers do)
+        from paretoscope.engine.search.workers import pool
+        from paretoscope.engine.training.devices import find_device
 
     device = find_device(settings.device)
     usual = device.cards * pool.worker_count(device.kind, replayed=not settings.published)

@@ -16,6 +16,6 @@ def prepared_context() -> SpawnContext:
     if method == "forkserver":
         from multiprocessing import forkserver
 
-        context.set_forkserver_preload(["paretoscope.engine.search.workers.worker"])
+        context.set_forkserver_preload(["paretoscope.engine.search.workers.loaded"])
         forkserver.ensure_running()
     return cast(SpawnContext, context)

@@ -55,7 +55,7 @@ class Pool(Protocol):
 
 
 def _serve(pipe: Connection, card: int | None) -> None:
-    from paretoscope.engine.search.workers.worker import serve
+    from paretoscope.engine.search.workers.loaded import serve
 
     serve(pipe, card)
 
