@@ -9,8 +9,9 @@ import pytest
 
 from paretoscope.benchmarks.yardstick.ablations import ABLATIONS
 from paretoscope.benchmarks.yardstick.fronts import Found
-from paretoscope.benchmarks.yardstick.programme import Entry
-from paretoscope.benchmarks.yardstick.tables import curve, time_to
+from paretoscope.benchmarks.yardstick.programme import SCRATCH, TODAY, Entry, races
+from paretoscope.benchmarks.yardstick.record import Record
+from paretoscope.benchmarks.yardstick.tables import curve, everything, time_to
 
 
 def test_a_front_is_chosen_on_validation_and_scored_on_test():
@@ -28,6 +29,36 @@ def test_a_front_is_chosen_on_validation_and_scored_on_test():
 def test_a_goal_counts_as_reached_only_from_when_it_is_held():
     lucky, steady = [(1, 0.6), (2, 0.4)], [(1, 0.6), (2, 0.4), (3, 0.5), (4, 0.7)]
     assert (time_to(0.5, [lucky, steady]), time_to(0.8, [lucky, steady])) == (3, inf)
+
+
+def one_model(seconds, accuracy):
+    return [Found(seconds, 0.1, 10**4, test={"accuracy": accuracy})]
+
+
+def test_no_heat_is_shared_between_processors(tmp_path):
+    record, heat = Record(tmp_path), races(TODAY, [0])[0]
+    theirs, ours = heat
+    record.keep("slow", theirs, one_model(500, 0.9))
+    record.keep("fast", ours, one_model(6, 0.9))
+    assert record.results([heat]) == {}
+    assert [record.left(each, heat) for each in ("slow", "new")] == [[ours], [theirs, ours]]
+
+    record.keep("slow", ours, one_model(12, 0.9))
+    assert record.results([heat])[ours] == one_model(12, 0.9)
+    assert record.left("fast", heat) == []
+
+
+def test_contestants_are_compared_over_the_same_seeds(tmp_path):
+    record = Record(tmp_path)
+    for seed, (theirs, ours) in enumerate([(0.85, 0.9), (0.87, 0.92), (None, 1.0)]):
+        record.keep("one", Entry("blood", SCRATCH, 0.5, seed), one_model(12 + 6 * seed, ours))
+        if theirs:
+            record.keep("one", Entry("blood", "today", 10, seed), one_model(500, theirs))
+    tables = everything(record, range(3))
+    assert "| today, 10 min | 0.300 (0.250, 0.350) |" in tables
+    assert "| auto, 0.5 min | 0.550 (0.500, 0.600) |" in tables
+    assert "median 0.030, worst 0.030 | 0.030 |" in tables
+    assert "| today | one: 2; to run: 10 |" in tables
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Which searches the yardstick runs, and the scores that `auto` is held to."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from itertools import product
 from math import inf
 from typing import NamedTuple
 
@@ -11,8 +12,15 @@ EQUAL_TERMS = ("ladder", "tpe", "nsga2", "random")
 AUTO_MINUTES = (0.5, 1, 3)
 TODAY_MINUTES, EQUAL_MINUTES = 10, 3
 ABLATED = ("blood", "chase")
-ABLATED_MINUTES = {1: (*ABLATIONS,), 3: ("without children", "without the finale")}
+ABLATED_MINUTES = (
+    *((name, 1) for name in ABLATIONS),
+    *((name, 3) for name in ("without children", "without the finale")),
+)
 """Those that are meant for longer searches are also taken out of a longer one."""
+
+Seeds = Sequence[int]
+Field = Sequence[tuple[str, float]]
+"""Contestants and their minutes."""
 
 
 class Entry(NamedTuple):
@@ -25,6 +33,10 @@ class Entry(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.case} {self.contestant} {self.minutes:g} {self.seed}"
+
+
+Heat = tuple[Entry, ...]
+"""Searches that are compared with each other, and so must run on one kind of processor."""
 
 
 class Target(NamedTuple):
@@ -56,20 +68,36 @@ TARGETS = (
 )
 
 
-def ablations() -> Iterator[tuple[str, float]]:
-    """Contestants and minutes, each group led by the whole."""
-    for minutes, names in ABLATED_MINUTES.items():
-        yield from ((name, minutes) for name in (SCRATCH, *names))
+TODAY = (("today", TODAY_MINUTES), (SCRATCH, AUTO_MINUTES[0]))
+EQUALS = (
+    *((name, EQUAL_MINUTES) for name in EQUAL_TERMS),
+    *((SCRATCH, minutes) for minutes in AUTO_MINUTES),
+)
+RACES = {"today": TODAY, "equal terms": EQUALS}
 
 
-def entries(seed: int) -> Iterator[Entry]:
-    for case in RACED:
-        yield Entry(case, "today", TODAY_MINUTES, seed)
-        yield from (Entry(case, name, EQUAL_MINUTES, seed) for name in EQUAL_TERMS)
-        yield from (Entry(case, SCRATCH, minutes, seed) for minutes in AUTO_MINUTES)
-    for name, minutes in ablations():
-        yield from (Entry(case, name, minutes, seed) for case in ABLATED)
-    for target in TARGETS:
-        yield target.entry._replace(seed=seed)
-        if target.score is None:
-            yield target.entry._replace(contestant="fine-tuned", seed=seed)
+def races(field: Field, seeds: Seeds) -> list[Heat]:
+    pairs = product(seeds, RACED)
+    return [tuple(Entry(case, *each, seed) for each in field) for seed, case in pairs]
+
+
+def ablations(name: str, minutes: float, case: str, seeds: Seeds) -> list[Heat]:
+    """The whole, then the ablated."""
+    return [tuple(Entry(case, each, minutes, seed) for each in (SCRATCH, name)) for seed in seeds]
+
+
+def scorings(target: Target, seeds: Seeds) -> list[Heat]:
+    entry = target.entry
+    names = (entry.contestant, *["fine-tuned"] * (target.score is None))
+    return [tuple(entry._replace(contestant=each, seed=seed) for each in names) for seed in seeds]
+
+
+def parts(seeds: Seeds) -> dict[str, list[Heat]]:
+    """Every heat, by the table that it is for."""
+    scores = (heat for target in TARGETS for heat in scorings(target, seeds))
+    ablated = product(ABLATED_MINUTES, ABLATED)
+    return {
+        **{title: races(field, seeds) for title, field in RACES.items()},
+        "scores": list(dict.fromkeys(scores)),
+        "ablations": [heat for each, case in ablated for heat in ablations(*each, case, seeds)],
+    }

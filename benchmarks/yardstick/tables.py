@@ -1,31 +1,33 @@
 """The yardstick's results as Markdown tables and as curves. Figures are means over the seeds."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 from math import inf
 from pathlib import Path
 from statistics import fmean, median
 
+from paretoscope.benchmarks.yardstick import programme
 from paretoscope.benchmarks.yardstick.cases import CASES
 from paretoscope.benchmarks.yardstick.fronts import Found, front, volume
 from paretoscope.benchmarks.yardstick.programme import (
     ABLATED,
+    ABLATED_MINUTES,
     AUTO_MINUTES,
-    EQUAL_MINUTES,
-    EQUAL_TERMS,
+    EQUALS,
     RACED,
+    RACES,
     SCRATCH,
     TARGETS,
     TODAY_MINUTES,
     Entry,
-    ablations,
+    Field,
+    Seeds,
 )
+from paretoscope.benchmarks.yardstick.record import Record, Results
 
-Results = Mapping[Entry, list[Found]]
 Curve = list[tuple[float, float]]
 Row = Sequence[object]
-
-OPPONENTS = (("today", TODAY_MINUTES), *((name, EQUAL_MINUTES) for name in EQUAL_TERMS))
-CONTESTANTS = (*OPPONENTS, *((SCRATCH, minutes) for minutes in AUTO_MINUTES))
 
 
 def _seeds(results: Results, entry: Entry) -> list[list[Found]]:
@@ -52,31 +54,45 @@ def _label(contestant: str, minutes: float) -> str:
     return f"{contestant.split(maxsplit=1)[0]}, {minutes:g} min"
 
 
-def _volumes(results: Results) -> Iterator[Row]:
-    yield "Test hypervolume (seeds)", *RACED
-    for contestant, minutes in CONTESTANTS:
-        entries = [Entry(case, contestant, minutes) for case in RACED]
-        cells = ((curve(results, each), len(_seeds(results, each))) for each in entries)
-        yield _label(contestant, minutes), *(f"{c[-1][1]:.3f} ({n})" if c else "" for c, n in cells)
+def _final(case: str, found: list[Found]) -> float:
+    return volume(CASES[case], front(found))
 
 
-def _ratios(results: Results) -> Iterator[Row]:
-    yield "Share of the time that `auto` needs", *RACED, "median", "worst"
-    for title, group in (("today", OPPONENTS[:1]), ("the best on equal terms", OPPONENTS[1:])):
-        ratios = {}
-        for case in RACED:
-            theirs = [c[-1][1] for each in group if (c := curve(results, Entry(case, *each)))]
-            ours = [curve(results, Entry(case, SCRATCH, minutes)) for minutes in AUTO_MINUTES]
-            if theirs and any(ours):
-                ratios[case] = time_to(max(theirs), ours) / (60 * group[0][1])
-        if ratios:
-            cells = (*map(ratios.get, RACED), median(ratios.values()), max(ratios.values()))
-            words: dict[float | None, str] = {None: "", inf: "not reached"}
-            yield f"to match {title}", *(words.get(x, f"{x or 0:.3f}") for x in cells)
+def _share(results: Results, case: str, field: Field) -> float | None:
+    """Of the best opponent's time, until `auto` has its hypervolume."""
+    curves = {each: curve(results, Entry(case, *each)) for each in field}
+    if not all(curves.values()):
+        return None
+    ours = [curves.pop(each) for each in field if each[0] == SCRATCH]
+    goal, minutes = max((points[-1][1], minutes) for (_, minutes), points in curves.items())
+    return time_to(goal, ours) / (60 * minutes)
 
 
-def _gaps(results: Results) -> Iterator[Row]:
+def _race(record: Record, seeds: Seeds, field: Field) -> Iterator[Row]:
+    yield "Test hypervolume (by seed)", *RACED
+    results = record.results(programme.races(field, seeds))
+    for each in field:
+        volumes = ([_final(c, f) for f in _seeds(results, Entry(c, *each))] for c in RACED)
+        cells = (f"{fmean(v):.3f} ({_listed(v, '.3f')})" if v else "" for v in volumes)
+        yield _label(*each), *cells
+    shares = [_share(results, case, field) for case in RACED]
+    words: dict[float | None, str] = {None: "", inf: "not reached"}
+
+    def worded(share: float | None) -> str:
+        return words.get(share, f"{share or 0:.3f}")
+
+    if known := [share for share in shares if share]:
+        summary = f"median {worded(median(known))}, worst {worded(max(known))}"
+        yield f"Share of the time that `auto` needs: {summary}", *map(worded, shares)
+
+
+def _listed(values: Iterable[float], form: str) -> str:
+    return ", ".join(format(value, form) for value in values)
+
+
+def _gaps(record: Record, seeds: Seeds) -> Iterator[Row]:
     yield "Validation less test hypervolume", *RACED
+    results = record.results([*programme.parts(seeds)["scores"], *programme.races(EQUALS, seeds)])
     for minutes in (*AUTO_MINUTES, TODAY_MINUTES):
         cells = []
         for case in RACED:
@@ -86,18 +102,20 @@ def _gaps(results: Results) -> Iterator[Row]:
         yield _label(SCRATCH, minutes), *cells
 
 
-def _ablations(results: Results) -> Iterator[Row]:
-    yield "Test hypervolume by seed", "Minutes", *ABLATED
-    for name, minutes in ablations():
+def _ablations(record: Record, seeds: Seeds) -> Iterator[Row]:
+    yield "Change in test hypervolume, by seed", "Minutes", *ABLATED
+    for name, minutes in ABLATED_MINUTES:
         cells = []
         for case in ABLATED:
-            runs = _seeds(results, Entry(case, name, minutes))
-            cells.append(", ".join(f"{volume(CASES[case], front(found)):.3f}" for found in runs))
+            results = record.results(programme.ablations(name, minutes, case, seeds))
+            pairs = batched((_final(case, found) for found in results.values()), 2, strict=True)
+            cells.append(_listed((without - whole for whole, without in pairs), "+.3f"))
         yield name, minutes, *cells
 
 
-def _targets(results: Results) -> Iterator[Row]:
+def _targets(record: Record, seeds: Seeds) -> Iterator[Row]:
     yield "Data", "Minutes", "Score", "Goal", "Validation", "Test", "MFLOPs", "Parameters", "Seeds"
+    results = record.results(programme.parts(seeds)["scores"])
     for entry, metric, goal, flops, params in TARGETS:
         picks = [
             min((f for f in front(found) if f.flops <= flops and f.params <= params), key=_rank)
@@ -123,32 +141,43 @@ def _rank(found: Found) -> tuple[float, int]:
     return found.error, found.flops
 
 
-def everything(results: Results) -> str:
+def _progress(record: Record, seeds: Seeds) -> Iterator[Row]:
+    yield "Table", "Heats"
+    for title, heats in programme.parts(seeds).items():
+        counts = Counter(record.finished_on(heat) or "to run" for heat in heats)
+        yield title, "; ".join(f"{where}: {count}" for where, count in counts.items())
+
+
+def everything(record: Record, seeds: Seeds) -> str:
+    races = [_race(record, seeds, field) for field in RACES.values()]
+    others = [table(record, seeds) for table in (_gaps, _ablations, _targets, _progress)]
     lines = []
-    for table in (_volumes, _ratios, _gaps, _ablations, _targets):
-        header, *rows = table(results)
+    for header, *rows in (*races, *others):
         for row in (header, ["---"] * len(header), *rows):
             lines.append(f"| {' | '.join(map(str, row))} |")
         lines.append("")
     return "\n".join(lines)
 
 
-def draw_curves(results: Results, file: Path) -> None:
+def draw_curves(record: Record, seeds: Seeds, file: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(10, 7), layout="constrained")
-    drawn = {}
-    for axes, case in zip(figure.subplots(2, 2).flat, RACED, strict=True):
-        ends = []
-        for place, (contestant, minutes) in enumerate(CONTESTANTS):
-            if points := curve(results, Entry(case, contestant, minutes)):
-                style = {"color": f"C{place}", "linewidth": 2.2 if contestant == SCRATCH else 1.1}
-                label = _label(contestant, minutes)
-                (drawn[label],) = axes.step(*zip(*points, strict=True), where="post", **style)
-                ends.append(points[-1][1])
-        axes.set(title=case, xscale="log", xlim=(5, None), xlabel="Seconds from the start")
-        axes.set(ylabel="Test hypervolume", ylim=(0.5 * max(ends, default=0), None))
-    figure.legend(drawn.values(), drawn, loc="outside lower center", ncols=4, frameon=False)
+    figure = Figure(figsize=(12, 7), layout="constrained")
+    colours: dict[tuple[str, float], str] = {}
+    for part, (title, field) in zip(figure.subfigures(len(RACES)), RACES.items(), strict=True):
+        results, drawn = record.results(programme.races(field, seeds)), {}
+        for axes, case in zip(part.subplots(1, len(RACED)), RACED, strict=True):
+            ends = []
+            for each in field:
+                colour = colours.setdefault(each, f"C{len(colours)}")
+                if points := curve(results, Entry(case, *each)):
+                    style = {"color": colour, "linewidth": 2.2 if each[0] == SCRATCH else 1.1}
+                    (line,) = axes.step(*zip(*points, strict=True), where="post", **style)
+                    drawn[_label(*each)] = line
+                    ends.append(points[-1][1])
+            axes.set(title=f"{case}: {title}", xscale="log", xlim=(5, None), xlabel="Seconds")
+            axes.set(ylabel="Test hypervolume", ylim=(0.5 * max(ends, default=0), None))
+        part.legend(drawn.values(), drawn, loc="outside lower center", ncols=7, frameon=False)
     with rc_context({"svg.fonttype": "none"}):
         figure.savefig(file, metadata={"Date": None})
