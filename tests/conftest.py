@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -10,6 +11,7 @@ from driving import TOKEN, serving
 # No test may reach the hub, or depend on what this machine has fetched from it.
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(Path(__file__).with_name("no-hub"))}
 os.environ["OMP_NUM_THREADS"] = "1"  # two test processes share the cores
+gc.set_threshold(100_000)  # as the command does
 
 pytest_plugins = ["finished"]
 

@@ -1,4 +1,4 @@
-"""Using the product from outside, as a process."""
+"""Using the product from outside, by its commands."""
 
 import json
 import os
@@ -29,6 +29,18 @@ def paretoscope(*arguments, command=COMMAND, env=None, cwd=None):
 def document(*arguments, **how):
     result = paretoscope(*arguments, "--json", **how)
     assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def document_here(*arguments):
+    """From this process, which saves the seconds that a new one takes to load PyTorch."""
+    from typer.testing import CliRunner
+
+    from paretoscope.app.cli import commands
+
+    words = [*map(str, arguments), "--json"]
+    result = CliRunner().invoke(commands, words, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
 
 

@@ -1,6 +1,5 @@
 """What the docs show is run, on smaller budgets and on stand-ins for the reader's own images."""
 
-import json
 import re
 import shlex
 import shutil
@@ -8,13 +7,12 @@ from pathlib import Path
 
 import pytest
 from typer.main import get_command
-from typer.testing import CliRunner
 
 from paretoscope.app.cli import commands
 from paretoscope.engine.results.reading import read_run
 
 from drawing import draw_discs, draw_shades
-from driving import document, paretoscope
+from driving import document, document_here, paretoscope
 
 CHECKOUT = Path(__file__).parent.parent
 DOCS = {file.name: file for file in (*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md"))}
@@ -65,9 +63,7 @@ def test_the_commands_run(name, published, own_images):
             get_command(commands).commands[words[0]].make_context(words[0], words[1:])
             continue
         line = [str(numbers.get(word, word)) for word in words]
-        result = CliRunner().invoke(commands, [*shortened(line), "--json"], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        printed = json.loads(result.stdout)
+        printed = document_here(*shortened(line))
         if words[0] == "search" and "--estimate" not in words:
             assert printed["status"] == "finished"
             numbers.setdefault("1", printed["run"])

@@ -70,10 +70,18 @@ def test_the_wheel_holds_every_source_file(source, wheel):
     assert {f"paretoscope/{path.relative_to(source).as_posix()}" for path in files} - held == set()
 
 
+def test_a_git_url_gives_the_same_wheel(git_url, wheel, tmp_path):
+    def checksums(folder):
+        with zipfile.ZipFile(next(folder.glob("*.whl"))) as archive:
+            return {each.filename: each.CRC for each in archive.infolist()}
+
+    subprocess.run([*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, git_url], check=True)
+    assert checksums(tmp_path) == checksums(wheel.parent)
+
+
 @pytest.mark.browser
-@pytest.mark.parametrize("origin", ["wheel", "git_url"])
-def test_it_searches_and_serves_the_dashboard(origin, request, chromium, tmp_path):
-    command = installed(request.getfixturevalue(origin), tmp_path / "environment")
+def test_it_searches_and_serves_the_dashboard(wheel, chromium, tmp_path):
+    command = installed(wheel, tmp_path / "environment")
     budget = ("--generations", 1, "--population", 2, "--steps", 10)
     assert document("search", "digits", *budget, command=command, cwd=tmp_path)["front"]
 

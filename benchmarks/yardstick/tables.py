@@ -165,7 +165,8 @@ def draw_curves(record: Record, seeds: Seeds, file: Path) -> None:
 
     figure = Figure(figsize=(12, 7), layout="constrained")
     colours: dict[tuple[str, float], str] = {}
-    for part, (title, field) in zip(figure.subfigures(len(RACES)), RACES.items(), strict=True):
+    parts = figure.subfigures(len(RACES), squeeze=False).flat
+    for part, (title, field) in zip(parts, RACES.items(), strict=True):
         results, drawn = record.results(programme.races(field, seeds)), {}
         for axes, case in zip(part.subplots(1, len(RACED)), RACED, strict=True):
             ends = []

@@ -9,14 +9,14 @@ from PIL import Image
 from paretoscope.engine.search import runs
 from paretoscope.engine.search.settings import Settings
 
-from driving import document
+from driving import document_here
 
 
 def best_model(source, **options):
     quick = Settings(generations=1, population=2, steps=80, flips="none", limits={"flops": 5e6})
     run = runs.start(read(source, **options).info, quick)
     runs.wait(run)
-    return document("front", run)["front"][0]["model"]
+    return document_here("front", run)["front"][0]["model"]
 
 
 def test_a_zip_of_dicom_with_a_table_and_a_tiny_class(tmp_path):
@@ -30,9 +30,9 @@ def test_a_zip_of_dicom_with_a_table_and_a_tiny_class(tmp_path):
     source = zipped(tmp_path / "export", tmp_path / "export.zip", "export/")
 
     model = best_model(source, label_column="look")
-    assert document("evaluate", model)["metrics"]["accuracy"] == 1
-    assert document("evaluate", model, source)["metrics"]["accuracy"] >= 40 / 41
-    document("predict", model, source, "--out", tmp_path / "out")
+    assert document_here("evaluate", model)["metrics"]["accuracy"] == 1
+    assert document_here("evaluate", model, source)["metrics"]["accuracy"] >= 40 / 41
+    document_here("predict", model, source, "--out", tmp_path / "out")
     with (tmp_path / "out/predictions.csv").open(encoding="utf-8-sig") as table:
         answers = {row["file"][:3]: row["label"] for row in csv.DictReader(table)}
     assert answers | {"040": "NA"} == labels
@@ -49,8 +49,8 @@ def test_scribbles_in_colour_under_a_banner(tmp_path):
         save(tmp_path / f"set/{n}_mask.png", strokes)
 
     model = best_model(tmp_path / "set", leave_out=("black",))
-    assert document("evaluate", model, tmp_path / "set")["metrics"]["f1"] > 0.9
-    document("predict", model, tmp_path / "set/5.png", "--out", tmp_path / "out")
+    assert document_here("evaluate", model, tmp_path / "set")["metrics"]["f1"] > 0.9
+    document_here("predict", model, tmp_path / "set/5.png", "--out", tmp_path / "out")
     with Image.open(tmp_path / "out/5.png") as written:
         mask = np.asarray(written)
     assert (mask[:80] == colours[truth]).all(axis=2).mean() > 0.9

@@ -20,7 +20,7 @@ from paretoscope.engine.search.retraining import train_longer
 from paretoscope.engine.spaces.published.cell_graph import derived as derived_cell
 
 from drawing import draw_shades
-from driving import document, paretoscope, until
+from driving import document_here, paretoscope, until
 
 pytestmark = pytest.mark.usefixtures("published")
 RUNS = {method: number for number, method in enumerate(PUBLISHED, 1)}
@@ -111,11 +111,11 @@ def test_on_the_command_line_a_cell_is_carried_and_a_search_is_a_baseline(tmp_pa
     found = read_run(RUNS["single-path"]).own_pick
     other = draw_shades(tmp_path / "other", ("a", "b", "c"), 10, seed=1)
     brief = ("--method", "single-path", "--final-epochs", 1, "--side", 4)
-    carried = document("search", other, *brief, "--cell", found.id)
+    carried = document_here("search", other, *brief, "--cell", found.id)
     assert (carried["evaluated"], carried["stages"]) == (3, ["Stacking the cell"])
     assert carried["pick"]["design"]["edges"] == found.design["edges"]
 
-    (fixed,) = document("baseline", RUNS["tvcae"], "fixed-autoencoder")["baselines"]
+    (fixed,) = document_here("baseline", RUNS["tvcae"], "fixed-autoencoder")["baselines"]
     assert (fixed["name"], fixed["design"]["layers"]) == ("fixed-autoencoder", [[32, 3, 0.001]])
 
     both = ("search", other, draw_shades(tmp_path / "more", ("a", "b", "c"), 10, seed=2))

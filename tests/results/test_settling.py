@@ -25,7 +25,7 @@ from paretoscope.engine.results.scores.wishes import Wish, set_threshold
 from paretoscope.engine.search import retraining, runs
 
 from drawing import draw_shades
-from driving import document
+from driving import document_here
 
 
 def test_a_wish_sets_a_threshold_that_scores_then_use(searched):
@@ -124,12 +124,12 @@ def test_a_report_holds_no_image_or_file_name_unless_asked(searched, tmp_path):
 
 def test_a_reports_command_repeats_the_search_and_the_front_is_a_table(searched, tmp_path):
     (command,) = commands(run := read_run(1), private=False)
-    again = document(*shlex.split(command)[1:])
+    again = document_here(*shlex.split(command)[1:])
     assert [m["objectives"] for m in again["front"]] == [
         m.document()["objectives"] for m in run.front
     ]
 
-    document("front", 1, "--csv", tmp_path / "front.csv")
+    document_here("front", 1, "--csv", tmp_path / "front.csv")
     rows = csv.DictReader((tmp_path / "front.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [(int(r["model"]), int(r["flops"])) for r in rows] == [
         (m.id, m.flops) for m in run.front
