@@ -86,5 +86,8 @@ class Familiar:
         for place, lag in enumerate(LAGS):
             for other in filter(np.size, (shifted(down=lag), shifted(across=lag))):
                 rows, columns = other.shape[2:]
-                roughness[:, place] += np.abs(other - pixels[..., :rows, :columns]).mean((1, 2, 3))
+                # As one expression, these take mypy a minute.
+                change = other - pixels[..., :rows, :columns]
+                mean = np.abs(change).mean((1, 2, 3))
+                roughness[:, place] += mean
         return np.column_stack((levels.reshape(len(images), -1), np.log(roughness)))
