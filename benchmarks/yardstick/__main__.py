@@ -3,7 +3,7 @@
     python -m paretoscope.benchmarks.yardstick PUBLIC RESULTS [--seeds 0,1,2] [--only PATTERN ...]
 
 PUBLIC is the folder of public data sets. Each search leaves a file in RESULTS and is not run
-again, so the command goes on where it stopped, on any machine. A pattern such as 'blood auto*'
+again, so the command goes on where it stopped, on x86 Linux. A pattern such as 'blood auto*'
 picks searches by their name: data set, contestant, minutes and seed. With --report, nothing is run.
 """
 
@@ -30,8 +30,9 @@ def main() -> None:
         tables.draw_curves(record, seeds, given.results / "hypervolume.svg")
     else:
         from paretoscope.benchmarks.yardstick.contestants import run
+        from paretoscope.benchmarks.yardstick.racing import CORES
 
-        processor = this_processor()
+        processor = this_processor(CORES)
         for pattern, heat in product(given.only, chain(*programme.parts(seeds).values())):
             for entry in record.left(processor, heat):
                 if fnmatch(str(entry), pattern):

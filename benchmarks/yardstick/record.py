@@ -1,7 +1,6 @@
 """The yardstick's raw results: a folder for each kind of processor, and a file for each search."""
 
 import json
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,11 +11,11 @@ from paretoscope.benchmarks.yardstick.programme import Entry, Heat
 Results = dict[Entry, list[Found]]
 
 
-def this_processor() -> str:
+def this_processor(cores: int) -> str:
     """Virtual machines give one name to several generations, so the name alone will not do."""
     facts = dict(re.findall(r"^(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
     kind = f"family {facts['cpu family']}, model {facts['model']}"
-    return f"{facts['model name']}, {kind}, {len(os.sched_getaffinity(0))} cores"
+    return f"{facts['model name']}, {kind}, {cores} cores"
 
 
 class Record:

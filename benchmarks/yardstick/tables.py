@@ -76,14 +76,15 @@ def _race(record: Record, seeds: Seeds, field: Field) -> Iterator[Row]:
         cells = (f"{fmean(v):.3f} ({_listed(v, '.3f')})" if v else "" for v in volumes)
         yield _label(*each), *cells
     shares = [_share(results, case, field) for case in RACED]
-    words: dict[float | None, str] = {None: "", inf: "not reached"}
-
-    def worded(share: float | None) -> str:
-        return words.get(share, f"{share or 0:.3f}")
-
     if known := [share for share in shares if share]:
-        summary = f"median {worded(median(known))}, worst {worded(max(known))}"
-        yield f"Share of the time that `auto` needs: {summary}", *map(worded, shares)
+        summary = f"median {_worded(median(known))}, worst {_worded(max(known))}"
+        yield f"Share of the time that `auto` needs: {summary}", *map(_worded, shares)
+
+
+def _worded(share: float | None) -> str:
+    if share is None:
+        return ""
+    return "not reached" if share == inf else f"{share:.3f}"
 
 
 def _listed(values: Iterable[float], form: str) -> str:
