@@ -61,6 +61,15 @@ def test_contestants_are_compared_over_the_same_seeds(tmp_path):
     assert "| today | one: 2; to run: 10 |" in tables
 
 
+def test_an_ablation_is_set_against_the_whole_search_of_its_seed(tmp_path):
+    record, name = Record(tmp_path), "without children"
+    for seed, (whole, without) in enumerate([(0.9, 0.88), (1.0, None), (0.85, 0.86)]):
+        record.keep("one", Entry("blood", SCRATCH, 1, seed), one_model(9, whole))
+        if without:
+            record.keep("one", Entry("blood", name, 1, seed), one_model(9, without))
+    assert f"| {name} | 1 | -0.100, +0.050 |  |" in everything(record, range(3))
+
+
 @pytest.mark.parametrize(
     ("file", "lines"), [each for changes in ABLATIONS.values() for each in changes.items()]
 )

@@ -27,7 +27,9 @@ def main() -> None:
     seeds = [int(seed) for seed in given.seeds.split(",")]
     record = Record(given.results)
     if given.report:
-        tables.draw_curves(record, seeds, given.results / "hypervolume.svg")
+        from paretoscope.benchmarks.yardstick.drawing import draw_curves
+
+        draw_curves(record, seeds, given.results / "hypervolume.svg")
     else:
         from paretoscope.benchmarks.yardstick.contestants import run
         from paretoscope.benchmarks.yardstick.racing import CORES

@@ -1,10 +1,8 @@
-"""The yardstick's results as Markdown tables and as curves. Figures are means over the seeds."""
+"""The yardstick's results as Markdown tables. Figures are means over the seeds."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import batched
 from math import inf
-from pathlib import Path
 from statistics import fmean, median
 
 from paretoscope.benchmarks.yardstick import programme
@@ -50,7 +48,7 @@ def time_to(goal: float, curves: Iterable[Curve]) -> float:
     return inf
 
 
-def _label(contestant: str, minutes: float) -> str:
+def label(contestant: str, minutes: float) -> str:
     return f"{contestant.split(maxsplit=1)[0]}, {minutes:g} min"
 
 
@@ -73,8 +71,7 @@ def _race(record: Record, seeds: Seeds, field: Field) -> Iterator[Row]:
     results = record.results(programme.races(field, seeds))
     for each in field:
         volumes = ([_final(c, f) for f in _seeds(results, Entry(c, *each))] for c in RACED)
-        cells = (f"{fmean(v):.3f} ({_listed(v, '.3f')})" if v else "" for v in volumes)
-        yield _label(*each), *cells
+        yield label(*each), *map(_by_seed, volumes)
     shares = [_share(results, case, field) for case in RACED]
     if known := [share for share in shares if share]:
         summary = f"median {_worded(median(known))}, worst {_worded(max(known))}"
@@ -91,6 +88,10 @@ def _listed(values: Iterable[float], form: str) -> str:
     return ", ".join(format(value, form) for value in values)
 
 
+def _by_seed(values: Sequence[float]) -> str:
+    return f"{fmean(values):.3f} ({_listed(values, '.3f')})" if values else ""
+
+
 def _gaps(record: Record, seeds: Seeds) -> Iterator[Row]:
     yield "Validation less test hypervolume", *RACED
     results = record.results([*programme.parts(seeds)["scores"], *programme.races(EQUALS, seeds)])
@@ -100,7 +101,7 @@ def _gaps(record: Record, seeds: Seeds) -> Iterator[Row]:
             fronts = map(front, _seeds(results, Entry(case, SCRATCH, minutes)))
             gaps = [volume(CASES[case], f, on_test=False) - volume(CASES[case], f) for f in fronts]
             cells.append(f"{fmean(gaps):+.3f}" if gaps else "")
-        yield _label(SCRATCH, minutes), *cells
+        yield label(SCRATCH, minutes), *cells
 
 
 def _ablations(record: Record, seeds: Seeds) -> Iterator[Row]:
@@ -108,14 +109,15 @@ def _ablations(record: Record, seeds: Seeds) -> Iterator[Row]:
     for name, minutes in ABLATED_MINUTES:
         cells = []
         for case in ABLATED:
-            results = record.results(programme.ablations(name, minutes, case, seeds))
-            pairs = batched((_final(case, found) for found in results.values()), 2, strict=True)
-            cells.append(_listed((without - whole for whole, without in pairs), "+.3f"))
+            heats = programme.ablations(name, minutes, case, seeds)
+            ends = {entry: _final(case, found) for entry, found in record.results(heats).items()}
+            changes = (ends[without] - ends[whole] for whole, without in heats if whole in ends)
+            cells.append(_listed(changes, "+.3f"))
         yield name, minutes, *cells
 
 
 def _targets(record: Record, seeds: Seeds) -> Iterator[Row]:
-    yield "Data", "Minutes", "Score", "Goal", "Validation", "Test", "MFLOPs", "Parameters", "Seeds"
+    yield "Data", "Minutes", "Score", "Goal", "Validation", "Test (by seed)", "MFLOPs", "Parameters"
     results = record.results(programme.parts(seeds)["scores"])
     for entry, metric, goal, flops, params in TARGETS:
         picks = [
@@ -131,10 +133,9 @@ def _targets(record: Record, seeds: Seeds) -> Iterator[Row]:
                 metric + (f" within {flops / 1e6:g} MFLOPs" if flops < inf else ""),
                 f"{score:.3f}" if score else "",
                 f"{fmean(1 - each.error for each in picks):.3f}",
-                f"{fmean(each.test[metric] for each in picks):.3f}",
+                _by_seed([each.test[metric] for each in picks]),
                 f"{fmean(each.flops for each in picks) / 1e6:,.1f}",
                 f"{fmean(each.params for each in picks):,.0f}",
-                len(picks),
             )
 
 
@@ -158,28 +159,3 @@ def everything(record: Record, seeds: Seeds) -> str:
             lines.append(f"| {' | '.join(map(str, row))} |")
         lines.append("")
     return "\n".join(lines)
-
-
-def draw_curves(record: Record, seeds: Seeds, file: Path) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(12, 7), layout="constrained")
-    colours: dict[tuple[str, float], str] = {}
-    parts = figure.subfigures(len(RACES), squeeze=False).flat
-    for part, (title, field) in zip(parts, RACES.items(), strict=True):
-        results, drawn = record.results(programme.races(field, seeds)), {}
-        for axes, case in zip(part.subplots(1, len(RACED)), RACED, strict=True):
-            ends = []
-            for each in field:
-                colour = colours.setdefault(each, f"C{len(colours)}")
-                if points := curve(results, Entry(case, *each)):
-                    style = {"color": colour, "linewidth": 2.2 if each[0] == SCRATCH else 1.1}
-                    (line,) = axes.step(*zip(*points, strict=True), where="post", **style)
-                    drawn[_label(*each)] = line
-                    ends.append(points[-1][1])
-            axes.set(title=f"{case}: {title}", xscale="log", xlim=(5, None), xlabel="Seconds")
-            axes.set(ylabel="Test hypervolume", ylim=(0.5 * max(ends, default=0), None))
-        part.legend(drawn.values(), drawn, loc="outside lower center", ncols=7, frameon=False)
-    with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(file, metadata={"Date": None})
