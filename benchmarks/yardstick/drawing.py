@@ -41,7 +41,8 @@ def draw_curves(record: Record, seeds: Seeds, file: Path) -> None:
     figure = Figure(figsize=(12, 7), layout="constrained")
     parts = figure.subfigures(len(RACES), squeeze=False).flat
     for part, (title, field) in zip(parts, RACES.items(), strict=True):
-        results, drawn = record.results(races(field, seeds)), {}
+        results = record.results(races(field, seeds))
+        drawn: dict[str, Line2D] = {}
         for axes, case in zip(part.subplots(1, len(RACED)), RACED, strict=True):
             axes.set_title(f"{case}: {title}")
             drawn |= _draw_case(axes, results, case, field)
