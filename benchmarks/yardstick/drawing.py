@@ -1,5 +1,6 @@
 """The races as curves of test hypervolume against time: means over the seeds."""
 
+from itertools import chain
 from pathlib import Path
 
 from matplotlib import rc_context
@@ -8,11 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from paretoscope.benchmarks.yardstick.programme import (
-    EQUALS,
     RACED,
     RACES,
     SCRATCH,
-    TODAY,
     Entry,
     Field,
     Seeds,
@@ -21,7 +20,7 @@ from paretoscope.benchmarks.yardstick.programme import (
 from paretoscope.benchmarks.yardstick.record import Record, Results
 from paretoscope.benchmarks.yardstick.tables import curve, label
 
-COLOURS = {each: f"C{place}" for place, each in enumerate(dict.fromkeys((*TODAY, *EQUALS)))}
+COLOURS = {each: f"C{place}" for place, each in enumerate(dict.fromkeys(chain(*RACES.values())))}
 
 
 def _draw_case(axes: Axes, results: Results, case: str, field: Field) -> dict[str, Line2D]:
